@@ -53,6 +53,7 @@ const (
 		SETTINGS index_granularity = 256, merge_max_block_size = 1024, ` + deduplicated
 
 	// createRaw refuses rows that were meant for an earlier generation of the same number. See [rawTable].
+	// A day that has rested for ten minutes is merged into one part, since a filter pays for each part, and [cheapMerges] leave dozens.
 	createRaw = `
 		CREATE TABLE IF NOT EXISTS {g}_raw (
 			identity UInt64, partition Int32, offset Int64 CODEC(Delta, ZSTD), link String, account String,
@@ -61,7 +62,7 @@ const (
 			language String, referrer String CODEC(ZSTD), user_agent LowCardinality(String) CODEC(ZSTD),
 			CONSTRAINT same_generation CHECK identity = %s)
 		ENGINE = {replicated}MergeTree PARTITION BY toDate(time) ORDER BY (link, time)
-		SETTINGS ttl_only_drop_parts = 1, ` + deduplicated
+		SETTINGS ttl_only_drop_parts = 1, min_age_to_force_merge_seconds = 600, min_age_to_force_merge_on_partition_only = 1, ` + deduplicated
 )
 
 // Projectors insert into a column named added, which is not stored. The stored one is computed

@@ -39,6 +39,39 @@ func clickRig(t testing.TB) *contract.ClickRig {
 			}
 		},
 		RawClicks: func(t testing.TB, g projections.Generation) int { return rawRows(t, store.generation(g)) },
+		Rest:      func(t testing.TB, g projections.Generation) { awaitMergedDays(t, store.generation(g)) },
+	}
+}
+
+// awaitMergedDays shortens the rest that the raw table asks for to a second, and waits until each day is one part.
+func awaitMergedDays(t testing.TB, g generation) {
+	var definition string
+	requireOK(t, g.eachRow(t.Context(), into(&definition), `SHOW CREATE TABLE {g}_raw`))
+	if !strings.Contains(definition, "min_age_to_force_merge_seconds = 600") {
+		t.Fatalf("days never count as finished in %s", definition)
+	}
+	requireOK(t, g.exec(t.Context(), `ALTER TABLE {g}_raw MODIFY SETTING min_age_to_force_merge_seconds = 1`))
+	for deadline := time.Now().Add(10 * time.Minute); ; time.Sleep(time.Second) {
+		var surplus int64
+		requireOK(t, g.eachRow(t.Context(), into(&surplus), `SELECT toInt64(uniqExact(_part) - uniqExact(_partition_id)) FROM {g}_raw`))
+		if surplus == 0 {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("there are %d more parts than days", surplus)
+		}
+	}
+}
+
+func TestAFinishedDayIsMergedIntoOnePart(t *testing.T) {
+	view, r := newClickView(t, testConfig(t))
+	for range 3 {
+		requireOK(t, view.Add(t.Context(), r, visitsAt(time.Now(), time.Now().AddDate(0, 0, -2))))
+		r.From, r.Next = r.Next, r.Next+2
+	}
+	awaitMergedDays(t, view.generation)
+	if rows := rawRows(t, view.generation); rows != 6 {
+		t.Errorf("there are %d raw rows", rows)
 	}
 }
 

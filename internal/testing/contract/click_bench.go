@@ -82,5 +82,8 @@ func (r *ClickRig) filled(b *testing.B, log events.Log, clicks, quiet int) *stat
 	if err != nil {
 		b.Fatal(err)
 	}
+	if quiet > 0 && r.Rest != nil { // only a filter reads the days' single clicks
+		r.Rest(b, s.generation)
+	}
 	return s.service()
 }

@@ -24,6 +24,8 @@ type ClickRig struct {
 	RawClicks func(t testing.TB, g projections.Generation) int
 	// ExpireClicks has a generation forget the single clicks before a UTC midnight, which is where partition 0 has the offset.
 	ExpireClicks func(t testing.TB, g projections.Generation, midnight time.Time, offset events.Offset)
+	// Rest lets the time pass after which a store tidies a generation's finished days, if it does.
+	Rest func(t testing.TB, g projections.Generation)
 
 	generations projections.Generation
 	// schema is that of new generations, if not the newest.
