@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"time"
@@ -103,4 +104,9 @@ type ClickBucket struct {
 type ClickShare struct {
 	Name   string
 	Clicks int64
+}
+
+// Compare puts the share with more clicks first, and equal ones in the order of their names.
+func (s ClickShare) Compare(other ClickShare) int {
+	return cmp.Or(cmp.Compare(other.Clicks, s.Clicks), cmp.Compare(s.Name, other.Name))
 }

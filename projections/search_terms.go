@@ -103,7 +103,6 @@ func facets(link *events.Link) (facts []fact) {
 
 // hostAndParents leaves out parents that are too long to be a name in the DNS.
 func hostAndParents(host string) []string {
-	const longestName = 253
 	hosts := []string{host}
 	if _, err := netip.ParseAddr(host); err == nil {
 		return hosts
@@ -112,7 +111,7 @@ func hostAndParents(host string) []string {
 		if _, name, _ = strings.Cut(name, "."); name == "" {
 			return hosts
 		}
-		if len(name) <= longestName {
+		if len(name) <= destination.MaxHostBytes {
 			hosts = append(hosts, name)
 		}
 	}

@@ -36,11 +36,12 @@ var agents useragent.Classifier
 const maxUserAgent = 512
 
 // learn gathers those facts of a request that the link needs.
-func (l *lookup) learn(request *visit.Request, match site.Match) {
+// It reports false if the link needs the visitor's profile, and profileOf has none.
+func (l *lookup) learn(request *visit.Request, match site.Match, profileOf func(userAgent string) *useragent.Profile) bool {
 	l.facts = routing.Visit{Time: request.Time, Method: request.Method, Path: match.Rest, Query: request.Query, Preview: match.Preview}
 	link := match.State.Link
 	if !link.Varies() && !link.Guarded() {
-		return
+		return true
 	}
 	origin := visit.Origin{Address: request.Peer.Addr()}
 	if l.Locate != nil {
@@ -52,8 +53,13 @@ func (l *lookup) learn(request *visit.Request, match site.Match) {
 		Language: routing.PreferredLanguage(request.Header("Accept-Language")), Referrer: useragent.ReferrerHost(request.Header("Referer")),
 	}
 	if routing.NeedsProfile(link) {
-		l.facts.Profile = *agents.Profile(l.facts.UserAgent)
+		profile := profileOf(l.facts.UserAgent)
+		if profile == nil {
+			return false
+		}
+		l.facts.Profile = *profile
 	}
+	return true
 }
 
 // answer sends what a visit to a link gets.
@@ -64,7 +70,7 @@ func (l *lookup) answer(ctx *fasthttp.RequestCtx, domain *events.Domain, match s
 		return
 	}
 	ownForm := l.readStaleForm(ctx)
-	l.learn(&l.request, match)
+	l.learn(&l.request, match, agents.Profile)
 	l.facts.OwnForm = ownForm
 	if outcome, err := l.Screen.resolve(link, &l.facts); err != nil {
 		show(ctx, pages.Unavailable())

@@ -50,11 +50,8 @@ func (r clickFeedRoutes) page(c echo.Context, caller access.Caller) error {
 	}); err != nil {
 		return err
 	}
-	resume, next := feedCursor{clickOrder, page.Next}.String(), ""
-	if page.More {
-		next = resume
-	}
-	return c.JSON(http.StatusOK, httpapi.ClickPage[clickfeed.Click]{Page: httpapi.NewPage(page.Clicks, next), ResumeCursor: resume, Gap: page.Gap})
+	cursor := feedCursor{clickOrder, page.Next}.String()
+	return c.JSON(http.StatusOK, httpapi.ClickPage[clickfeed.Click]{FeedPage: httpapi.NewFeedPage(page.Clicks, cursor, page.More), Gap: page.Gap})
 }
 
 func (r clickFeedRoutes) query(c echo.Context, caller access.Caller) (q clickfeed.Query, _ error) {

@@ -3,9 +3,11 @@ package readapi
 import (
 	"encoding/json"
 	"strings"
+	"time"
 
 	"github.com/valyala/fasthttp"
 
+	"linklog/internal/core/problem"
 	"linklog/internal/core/site"
 	"linklog/internal/core/visit"
 	"linklog/internal/web/httpapi"
@@ -75,6 +77,11 @@ func (r *Redirector) divert(ctx *fasthttp.RequestCtx) (path string, answered boo
 	return path, to != linkArea
 }
 
+var errUnsureHost = &problem.Error{
+	Kind: problem.Unavailable, Code: "unavailable", RetryAfter: time.Second,
+	Detail: "this host name can't be looked up just now, so nothing was done; try again shortly, or use the base URL's host",
+}
+
 // refuseUnsure answers a browser with a page, and a program as the API would.
 func refuseUnsure(ctx *fasthttp.RequestCtx) {
 	var request visit.Request
@@ -82,14 +89,11 @@ func refuseUnsure(ctx *fasthttp.RequestCtx) {
 		show(ctx, pages.Unavailable())
 		return
 	}
-	const status = fasthttp.StatusServiceUnavailable
-	body, _ := json.Marshal(httpapi.Problem{ // which never fails
-		Type: "about:blank", Title: fasthttp.StatusMessage(status), Status: status, Code: "unavailable", RetryAfter: 1,
-		Detail: "this host name can't be looked up just now, so nothing was done; try again shortly, or use the base URL's host",
-	})
-	ctx.Success("application/problem+json", body)
-	ctx.SetStatusCode(status)
-	ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, "1")
+	p := httpapi.ProblemOf(errUnsureHost)
+	body, _ := json.Marshal(p) // which never fails
+	p.SetHeaders(ctx.Response.Header.Set)
+	ctx.SetStatusCode(p.Status)
+	ctx.SetBody(body)
 }
 
 // RefuseVisitors is [Redirector.Serve] for a node without the read role, which may have no States. A 404 would

@@ -41,14 +41,7 @@ func (r feedRoutes) events(c echo.Context, caller access.Caller) error {
 	if err != nil {
 		return err
 	}
-	next := ""
-	if page.More {
-		next = page.Cursor
-	}
-	return c.JSON(http.StatusOK, struct {
-		httpapi.Page[events.Recorded]
-		ResumeCursor string `json:"resume_cursor"`
-	}{httpapi.NewPage(forms(page.Events, r.server.Keys.Named), next), page.Cursor})
+	return c.JSON(http.StatusOK, httpapi.NewFeedPage(forms(page.Events, r.server.Keys.Named), page.Cursor, page.More))
 }
 
 func (r feedRoutes) query(c echo.Context) (feedQuery, error) {

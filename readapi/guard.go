@@ -43,7 +43,7 @@ func (l *lookup) answerGuarded(ctx *fasthttp.RequestCtx, domain *events.Domain, 
 		show(ctx, pages.BadForm())
 		return
 	}
-	l.learn(&l.request, match)
+	l.learn(&l.request, match, agents.Profile)
 	switch outcome, err := l.pass(match.State.Link, form.Get(pages.PasswordField)); {
 	case problem.Is(err, problem.RateLimited):
 		show(ctx, pages.Password(http.StatusTooManyRequests, l.facts.Referrer))

@@ -73,10 +73,9 @@ func (r *Redirector) Shortcut(request *visit.Request, answer *visit.Redirect) bo
 	if err != nil || match.State == nil || match.State.Link.Guarded() {
 		return false
 	}
-	if routing.NeedsProfile(match.State.Link) && agents.Remembered(request.Header("User-Agent")) == nil {
+	if !l.learn(request, match, agents.Remembered) {
 		return false
 	}
-	l.learn(request, match)
 	outcome, _ := r.Screen.resolve(match.State.Link, &l.facts) // an error comes with another outcome
 	if outcome.Kind != routing.Redirect {
 		return false

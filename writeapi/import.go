@@ -121,7 +121,7 @@ func (a importAnswer) send(c echo.Context) error {
 	case a.Problem == nil:
 		return c.JSON(http.StatusOK, a)
 	default:
-		a.SetHeaders(c.Response().Header())
+		a.SetHeaders(c.Response().Header().Set)
 		return c.JSON(a.Status, a)
 	}
 }

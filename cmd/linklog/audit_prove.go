@@ -128,14 +128,12 @@ type provedLink struct {
 	Version    int64             `json:"version"`
 	Events     []events.Recorded `json:"events"`
 	Void       []events.Recorded `json:"void"`
-
-	state events.State
 }
 
 func newProvedLink(h transparency.History) *provedLink {
 	link := &provedLink{
 		Checkpoint: newProvedTree(h.Checkpoint), Stream: h.State.Stream, URL: h.State.Link.URL, URLs: h.State.Link.URLs(),
-		Version: h.State.Version, Void: []events.Recorded{}, state: h.State,
+		Version: h.State.Version, Void: []events.Recorded{},
 	}
 	for _, r := range h.Records {
 		if r.Void {

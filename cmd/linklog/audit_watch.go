@@ -85,15 +85,15 @@ func (c *auditWatchCommand) look(ctx context.Context, term terminal, watch trans
 		return err
 	}
 	result := watchResult{FormerSize: former.N}
+	var history transparency.History
 	if c.Key != nil {
-		history, err := c.scanLink(ctx, watch, scan)
-		if err != nil {
+		if history, err = c.scanLink(ctx, watch, scan); err != nil {
 			return err
 		}
 		now, result.Link = history.Checkpoint, newProvedLink(history)
 	}
 	result.Checkpoint = newProvedTree(now)
-	return c.show(term, result, nil, func() error { return result.print(newTextTable(term.Out), now) })
+	return c.show(term, result, nil, func() error { return result.print(newTextTable(term.Out), now, history) })
 }
 
 // scanLink holds the proof's own checkpoint to the watch too, as it may be a later one.
@@ -128,15 +128,15 @@ type watchResult struct {
 	Link       *provedLink `json:"link,omitempty"`
 }
 
-func (r watchResult) print(t textTable, now transparency.Checkpoint) error {
+func (r watchResult) print(t textTable, now transparency.Checkpoint, history transparency.History) error {
 	if r.FormerSize == 0 {
 		t.row(fmt.Sprintf("OK: began to watch %s.", describeTree(now)))
 	} else {
 		t.row(fmt.Sprintf("OK: the tree of size %d is extended by %s.", r.FormerSize, describeTree(now)))
 	}
-	if link := r.Link; link != nil {
-		t.row(fmt.Sprintf("OK: it has %s of %s, and no other.", counted(len(link.Events)+len(link.Void), "record"), link.Stream))
-		printProvedState(t, link.state)
+	if r.Link != nil {
+		t.row(fmt.Sprintf("OK: it has %s of %s, and no other.", counted(len(history.Records), "record"), history.State.Stream))
+		printProvedState(t, history.State)
 	}
 	return t.flush()
 }

@@ -31,7 +31,7 @@ func TestAnExportThatFailsKeepsItsPagesAndGoesOnFromThem(t *testing.T) {
 			}
 		}
 		click := clickfeed.Click{ID: id, Details: clickfeed.Details{Time: "2026-03-01T10:00:00.000001+01:00"}}
-		_ = json.NewEncoder(w).Encode(client.ClickPage{Page: httpapi.NewPage([]clickfeed.Click{click}, next), ResumeCursor: "after-" + id})
+		_ = json.NewEncoder(w).Encode(client.ClickPage{FeedPage: httpapi.NewFeedPage([]clickfeed.Click{click}, "after-"+id, next != "")})
 	}))
 	defer server.Close()
 	dir := t.TempDir()

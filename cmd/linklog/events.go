@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/url"
 	"time"
+
+	"linklog/internal/platform/printable"
 )
 
 // eventsCommand is `linklog audit log` for those who have an API key and no access to the stores.
@@ -45,6 +47,6 @@ func (c *eventsCommand) Run(ctx context.Context, term terminal) error {
 		query.Set("cursor", page.ResumeCursor)
 		more = page.NextCursor != nil
 	}
-	fmt.Fprintln(term.Err, "For later events, add --cursor", query.Get("cursor"))
+	fmt.Fprintln(term.Err, "For later events, add --cursor", printable.Text(query.Get("cursor")))
 	return nil
 }

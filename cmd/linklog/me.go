@@ -15,6 +15,12 @@ type meCommand struct {
 	Keys    meKeysCommand    `cmd:"" help:"Make, list and revoke the API keys of its account."`
 }
 
+// ownAccount returns the id of the API key's account.
+func (r *remoteFlags) ownAccount(ctx context.Context) (string, error) {
+	me, err := r.client.Me(ctx)
+	return me.AccountID, plainError(err)
+}
+
 type meShowCommand struct{}
 
 func (meShowCommand) Help() string {

@@ -36,11 +36,11 @@ func (meKeysCreateCommand) Help() string {
 }
 
 func (c *meKeysCreateCommand) Run(ctx context.Context, term terminal, remote *meCommand) error {
-	me, err := remote.client.Me(ctx)
+	account, err := remote.ownAccount(ctx)
 	if err != nil {
-		return plainError(err)
+		return err
 	}
-	fields := client.Fields{"account_id": me.AccountID, "role": c.Role, "name": c.Name}
+	fields := client.Fields{"account_id": account, "role": c.Role, "name": c.Name}
 	if !c.Expiry.time.IsZero() {
 		fields["expires_at"] = c.Expiry.time
 	}
@@ -59,11 +59,11 @@ func (meKeysListCommand) Help() string {
 }
 
 func (c *meKeysListCommand) Run(ctx context.Context, term terminal, remote *meCommand) error {
-	me, err := remote.client.Me(ctx)
+	account, err := remote.ownAccount(ctx)
 	if err != nil {
-		return plainError(err)
+		return err
 	}
-	keys, err := remote.client.KeysOf(ctx, me.AccountID, c.Revoked)
+	keys, err := remote.client.KeysOf(ctx, account, c.Revoked)
 	return remote.show(term, httpapi.NewPage(keys, ""), err, func() error { return printKeys(term.Out, keys) })
 }
 

@@ -22,8 +22,7 @@ func (c *membersCommand) account(ctx context.Context) (string, error) {
 	if c.Account != "" {
 		return c.Account, nil
 	}
-	me, err := c.client.Me(ctx)
-	return me.AccountID, plainError(err)
+	return c.ownAccount(ctx)
 }
 
 func (c *membersCommand) member(ctx context.Context, a userArgument) (accountID, userID string, err error) {

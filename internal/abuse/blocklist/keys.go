@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"linklog/internal/abuse/canon"
+	"linklog/internal/core/destination"
 )
 
 const (
-	maxDomainLength = 253
+	maxDomainLength = destination.MaxHostBytes
 	domainAlphabet  = "abcdefghijklmnopqrstuvwxyz0123456789-_."
 
 	// maxPrefixes bounds the folders, and the leading query parameters, that one check tries.

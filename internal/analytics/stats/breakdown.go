@@ -109,5 +109,5 @@ func breakdownOf(shares []projections.ClickShare, total int64, nameless string) 
 }
 
 func byClicks(a, b Share) int {
-	return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.Name, b.Name))
+	return projections.ClickShare(a).Compare(projections.ClickShare(b))
 }

@@ -15,6 +15,9 @@ import (
 // MaxBytes limits a destination, both as given and once escaped.
 const MaxBytes = 8192
 
+// MaxHostBytes is the length of the longest name in the DNS.
+const MaxHostBytes = 253
+
 // Destination is an http or https URL as a browser would serialise it. Every field is printable ASCII.
 type Destination struct {
 	URL  string // the whole URL

@@ -66,7 +66,7 @@ func (s Site) Domain(name string) (string, error) {
 	}
 	parsed, err := destination.Parse("https://" + name + "/")
 	host := strings.TrimSuffix(parsed.Host, ".")
-	if err != nil || strings.ContainsAny(name, "/?#\\") || host == "" || len(host) > 253 {
+	if err != nil || strings.ContainsAny(name, "/?#\\") || host == "" || len(host) > destination.MaxHostBytes {
 		return "", errors.New("give a host name alone, such as s.example")
 	}
 	if host == s.base.Host {
@@ -85,7 +85,7 @@ func IsHostName(host string) bool {
 
 // CouldBeDomain is a cheap check that a link's domain is fit to be looked up. It allocates nothing.
 func CouldBeDomain(host string) bool {
-	return len(host) <= 253 && !strings.ContainsFunc(host, func(r rune) bool { return r <= ' ' || r > '~' })
+	return len(host) <= destination.MaxHostBytes && !strings.ContainsFunc(host, func(r rune) bool { return r <= ' ' || r > '~' })
 }
 
 // Visit returns the domain and the path, without its first slash, that an address would ask for if its host were one of

@@ -1,8 +1,10 @@
 package useragent
 
-import "strings"
+import (
+	"strings"
 
-const maxHost = 253
+	"linklog/internal/core/destination"
+)
 
 // ReferrerHost returns a referrer's host in lower case, without its port or a
 // leading "www.". It is empty unless the host is ASCII and well formed, as
@@ -17,7 +19,7 @@ func ReferrerHost(referrer string) string {
 	for ; end < len(rest) && isHostByte(rest[end]); end++ {
 		upper = upper || 'A' <= rest[end] && rest[end] <= 'Z'
 	}
-	if end > maxHost || end < len(rest) && strings.IndexByte("/:?#", rest[end]) < 0 {
+	if end > destination.MaxHostBytes || end < len(rest) && strings.IndexByte("/:?#", rest[end]) < 0 {
 		return ""
 	}
 	host := rest[:end]

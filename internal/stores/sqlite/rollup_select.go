@@ -158,7 +158,7 @@ func (t *selectionTally) closeLink(link events.StreamID) {
 }
 
 func (t *selectionTally) keepBest() {
-	slices.SortFunc(t.closed, byClicks)
+	slices.SortFunc(t.closed, projections.ClickShare.Compare)
 	t.closed = t.closed[:min(len(t.closed), keptLeaders)]
 }
 

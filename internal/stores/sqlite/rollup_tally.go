@@ -141,12 +141,8 @@ func (r *ranking) shares() []projections.ClickShare {
 	for i, rank := range r.ranks {
 		shares[i] = projections.ClickShare{Name: rank.name, Clicks: rank.clicks}
 	}
-	slices.SortFunc(shares, byClicks)
+	slices.SortFunc(shares, projections.ClickShare.Compare)
 	return shares
-}
-
-func byClicks(a, b projections.ClickShare) int {
-	return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.Name, b.Name))
 }
 
 const (

@@ -40,10 +40,17 @@ type Problem struct {
 	RequestID  string `json:"request_id,omitempty"`
 }
 
-// NewProblem words an error for the caller. It logs what only the operator should see.
-func NewProblem(c echo.Context, err error) Problem {
+// ProblemOf words an error for the caller.
+func ProblemOf(err error) Problem {
 	p := describe(err)
-	p.Type, p.Title, p.RequestID = "about:blank", http.StatusText(p.Status), RequestID(c)
+	p.Type, p.Title = "about:blank", http.StatusText(p.Status)
+	return p
+}
+
+// NewProblem is [ProblemOf] with the request's id. It logs what only the operator should see.
+func NewProblem(c echo.Context, err error) Problem {
+	p := ProblemOf(err)
+	p.RequestID = RequestID(c)
 	if p.Status >= http.StatusInternalServerError && !routine(c, err) {
 		slog.Log(c.Request().Context(), levelOf(err), "request failed", "request_id", p.RequestID, "method", c.Request().Method, "route", c.Path(), "error", err)
 	}
@@ -90,19 +97,19 @@ func (s *Server) writeProblem(err error, c echo.Context) {
 		// Breaking the connection is the only way left to say that the body is not whole.
 		panic(http.ErrAbortHandler)
 	}
-	p.SetHeaders(c.Response().Header())
+	c.Response().Header().Del(echo.HeaderContentDisposition)
+	p.SetHeaders(c.Response().Header().Set)
 	_ = c.JSON(p.Status, p) // which fails only if the caller has left
 }
 
 // SetHeaders makes an answer's headers those of the problem document.
-func (p Problem) SetHeaders(header http.Header) {
-	header.Set(echo.HeaderContentType, "application/problem+json")
-	header.Del(echo.HeaderContentDisposition)
+func (p Problem) SetHeaders(set func(name, value string)) {
+	set(echo.HeaderContentType, "application/problem+json")
 	if p.RetryAfter > 0 || p.Status == http.StatusServiceUnavailable {
-		header.Set(echo.HeaderRetryAfter, strconv.Itoa(max(p.RetryAfter, 1)))
+		set(echo.HeaderRetryAfter, strconv.Itoa(max(p.RetryAfter, 1)))
 	}
 	if p.Status == http.StatusUnauthorized {
-		header.Set(echo.HeaderWWWAuthenticate, "Bearer")
+		set(echo.HeaderWWWAuthenticate, "Bearer")
 	}
 }
 
