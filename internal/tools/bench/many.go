@@ -55,13 +55,17 @@ func (b *bench) buildTree(ctx context.Context, folder string, links int) error {
 		return err
 	}
 	defer n.stop()
-	return n.await(ctx, time.Second, func() error {
-		size, err := n.metric(ctx, "linklog_tlog_checkpoint_size")
-		if err == nil && int(size) < links {
-			err = fmt.Errorf("the checkpoint has %.0f of %d records", size, links)
-		}
-		return err
-	})
+	const step = 500_000 // for which one wait is long enough
+	for built := 0; built < links && err == nil; built += step {
+		err = n.await(ctx, time.Second, func() error {
+			size, err := n.metric(ctx, "linklog_tlog_checkpoint_size")
+			if err == nil && int(size) < min(built+step, links) {
+				err = fmt.Errorf("the checkpoint has %.0f of %d records", size, links)
+			}
+			return err
+		})
+	}
+	return err
 }
 
 // startSeeded starts a node with n links on the servers' core.
