@@ -13,10 +13,10 @@ import (
 // catchUp reads one batch for a follower that has not joined the shared reader, and then joins if it can.
 func (f *follower) catchUp(ctx context.Context) error {
 	const timeout = time.Minute
-	return inTurn(ctx, f.lane.term.catchUpTurns, func() error {
+	return inTurn(ctx, f.consumer.term.catchUpTurns, func() error {
 		ctx, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
-		source, p := f.lane.source, f.lane.partition
+		source, p := f.consumer.source, f.consumer.partition
 		bounds, err := source.Bounds(ctx, p)
 		if err != nil {
 			return err
@@ -38,8 +38,8 @@ func (f *follower) catchUp(ctx context.Context) error {
 
 // take is [follower.enqueue] for what the follower reads itself.
 func (f *follower) take(audience *audience, it *item) bool {
-	f.lane.mu.Lock()
-	defer f.lane.mu.Unlock()
+	f.consumer.mu.Lock()
+	defer f.consumer.mu.Unlock()
 	for range audience.of(it) {
 		return f.enqueue(it)
 	}
@@ -48,11 +48,11 @@ func (f *follower) take(audience *audience, it *item) bool {
 
 // reach notes that everything before next has been looked at.
 func (f *follower) reach(next, end events.Offset) {
-	f.lane.mu.Lock()
-	defer f.lane.mu.Unlock()
+	f.consumer.mu.Lock()
+	defer f.consumer.mu.Unlock()
 	f.at.Next, f.at.RetryEnd = next, min(f.at.RetryEnd, end)
 	if f.changed(); f.ctx.Err() == nil && next >= f.at.RetryEnd {
-		f.lane.admit(f, next == end)
+		f.consumer.admit(f, next == end)
 	}
 	if f.joined && len(f.queue) == 0 { // what failed is no longer wanted, or no longer in the log
 		f.at.FailingSince = time.Time{}
@@ -61,11 +61,11 @@ func (f *follower) reach(next, end events.Offset) {
 
 // place brings the follower's position within the partition's bounds, carries out any rewind, and returns the offset.
 func (f *follower) place(ctx context.Context, bounds events.Bounds) (_ events.Offset, err error) {
-	f.lane.mu.Lock()
+	f.consumer.mu.Lock()
 	at := f.at
-	f.lane.mu.Unlock()
+	f.consumer.mu.Unlock()
 	if at.Next > bounds.End {
-		slog.Warn("a webhook's position is past the end of the log, so it starts anew", "webhook", f.Webhook.ID, "partition", f.lane.partition)
+		slog.Warn("a webhook's position is past the end of the log, so it starts anew", "webhook", f.Webhook.ID, "partition", f.consumer.partition)
 		at = startingAt(f.since)
 	}
 	if at.Next == webhook.AtEnd {
@@ -77,15 +77,15 @@ func (f *follower) place(ctx context.Context, bounds events.Bounds) (_ events.Of
 		}
 	}
 	if at.Next < bounds.Start {
-		oldest, err := oldestTime(ctx, f.lane.source)
+		oldest, err := oldestTime(ctx, f.consumer.source)
 		if err != nil {
 			return 0, err
 		}
 		f.reportGap(oldest)
 		at.Next = bounds.Start
 	}
-	f.lane.mu.Lock()
-	defer f.lane.mu.Unlock()
+	f.consumer.mu.Lock()
+	defer f.consumer.mu.Unlock()
 	f.at = at
 	return at.Next, nil
 }
@@ -94,9 +94,9 @@ func (f *follower) place(ctx context.Context, bounds events.Bounds) (_ events.Of
 // recent time, or each new webhook would read an hour of clicks.
 func (f *follower) rewind(ctx context.Context, at webhook.Position, bounds events.Bounds) (webhook.Position, error) {
 	const near = 1024
-	source, age := f.lane.source, time.Since(at.RewindTo)
+	source, age := f.consumer.source, time.Since(at.RewindTo)
 	early := at.RewindTo.Add(-min(max(age, 5*time.Second), time.Hour))
-	to, err := journal.Seek(ctx, source, f.lane.partition, bounds, near, func(r events.Record) bool {
+	to, err := journal.Seek(ctx, source, f.consumer.partition, bounds, near, func(r events.Record) bool {
 		t, ok := source.timeOf(r)
 		return ok && t.Before(early)
 	})

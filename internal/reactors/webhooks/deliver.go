@@ -30,18 +30,18 @@ func (f *follower) deliver(ctx context.Context) error {
 		f.backOff(ctx, sent, result)
 		return nil
 	}
-	f.lane.mu.Lock()
+	f.consumer.mu.Lock()
 	f.at.FailingSince, f.at.RetryEnd = time.Time{}, 0
 	f.dequeue(len(sent))
-	f.lane.mu.Unlock()
+	f.consumer.mu.Unlock()
 	f.endpoint.log(result.Delivery)
 	return nil
 }
 
 func (f *follower) send(ctx context.Context) (sent []*item, _ outcome, _ error) {
-	term := f.lane.term
+	term := f.consumer.term
 	items, isCurrent := f.due()
-	m, n, err := f.lane.source.compose(ctx, items)
+	m, n, err := f.consumer.source.compose(ctx, items)
 	if err != nil {
 		return nil, outcome{}, err
 	}
@@ -55,12 +55,12 @@ func (f *follower) send(ctx context.Context) (sent []*item, _ outcome, _ error) 
 // backOff keeps the queue through a short wait, since filling it again costs a read of each event's link.
 // A longer one is with an empty queue, so that a dead receiver costs no memory.
 func (f *follower) backOff(ctx context.Context, sent []*item, result outcome) {
-	f.lane.mu.Lock()
+	f.consumer.mu.Lock()
 	if f.at.RetryEnd = sent[len(sent)-1].offset + 1; f.at.FailingSince.IsZero() {
 		f.at.FailingSince = result.Time
 	}
 	failingFor := result.Time.Sub(f.at.FailingSince)
-	f.lane.mu.Unlock()
+	f.consumer.mu.Unlock()
 
 	wait := min(max(failingFor, result.retryAfter, firstRetry), slowestRetry)
 	if wait >= 2*firstRetry {
@@ -89,7 +89,7 @@ func reasonToPause(result outcome, failingFor time.Duration) string {
 
 // pause outlasts the shift, which its own event ends. If it fails, the next retry tries again.
 func (f *follower) pause(ctx context.Context, reason string) {
-	term := f.lane.term
+	term := f.consumer.term
 	pausing, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 	defer cancel()
 	if term.warn(ctx, term.Pause(pausing, f.Webhook.ID, f.Version, reason)) == nil && !f.gaveUp.Swap(true) {

@@ -113,9 +113,9 @@ func (e *endpoint) startShift(ctx context.Context, c config) {
 	defer e.mu.Unlock()
 	hook, p, s := c.Webhook, &e.progress, &shift{config: c, endpoint: e}
 	s.ctx, s.stop = context.WithCancel(ctx)
-	p.Events = updatedTrack(p.Events, hook.EventsSince, len(e.term.eventLanes), hook, p.Version)
-	p.Clicks = updatedTrack(p.Clicks, hook.ClicksSince, len(e.term.clickLanes), hook, p.Version)
-	s.eventFollowers, s.clickFollowers = s.follow(e.term.eventLanes, p.Events), s.follow(e.term.clickLanes, p.Clicks)
+	p.Events = updatedTrack(p.Events, hook.EventsSince, len(e.term.eventConsumers), hook, p.Version)
+	p.Clicks = updatedTrack(p.Clicks, hook.ClicksSince, len(e.term.clickConsumers), hook, p.Version)
+	s.eventFollowers, s.clickFollowers = s.follow(e.term.eventConsumers, p.Events), s.follow(e.term.clickConsumers, p.Clicks)
 	for _, test := range hook.Tests {
 		if test.Version > p.Version && time.Since(test.Time) < testLifetime {
 			e.term.workers.Go(func() { e.test(ctx, hook, test) })
@@ -126,10 +126,10 @@ func (e *endpoint) startShift(ctx context.Context, c config) {
 }
 
 // follow makes a track's followers, and starts them unless the webhook is paused.
-func (s *shift) follow(lanes []*lane, track webhook.Track) []*follower {
+func (s *shift) follow(consumers []*consumer, track webhook.Track) []*follower {
 	followers := make([]*follower, len(track.Positions))
 	for p, at := range track.Positions {
-		followers[p] = &follower{shift: s, lane: lanes[p], since: track.Since, at: at}
+		followers[p] = &follower{shift: s, consumer: consumers[p], since: track.Since, at: at}
 		if !s.Webhook.Paused && !s.accountDisabled {
 			followers[p].start()
 		}

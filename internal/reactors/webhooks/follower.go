@@ -15,11 +15,11 @@ const maxQueueBytes, maxNodeBytes = 2 << 20, 64 << 20
 // A follower delivers one partition to one endpoint, in order. It has a goroutine only while it has work.
 type follower struct {
 	*shift
-	lane *lane
+	consumer *consumer
 	// since is where it starts again if its position is lost.
 	since time.Time
 
-	// The lane's lock guards the rest. Everything before at.Next is delivered, or in the queue.
+	// The consumer's lock guards the rest. Everything before at.Next is delivered, or in the queue.
 	at              webhook.Position
 	queue           []*item
 	queueBytes      int
@@ -27,10 +27,10 @@ type follower struct {
 }
 
 func (f *follower) start() {
-	f.lane.mu.Lock()
-	defer f.lane.mu.Unlock()
+	f.consumer.mu.Lock()
+	defer f.consumer.mu.Unlock()
 	if f.at.Shared {
-		f.lane.admit(f, true)
+		f.consumer.admit(f, true)
 	}
 	if !f.joined {
 		f.wake()
@@ -38,9 +38,9 @@ func (f *follower) start() {
 }
 
 func (f *follower) leave() {
-	f.lane.mu.Lock()
-	defer f.lane.mu.Unlock()
-	f.lane.release(f)
+	f.consumer.mu.Lock()
+	defer f.consumer.mu.Unlock()
+	f.consumer.release(f)
 }
 
 func (f *follower) changed() { f.endpoint.unsaved.Store(true) }
@@ -56,7 +56,7 @@ func (f *follower) wake() {
 func (f *follower) work() {
 	waits := retry.Backoff{First: 250 * time.Millisecond, Max: 10 * time.Second, Jitter: 0.25}
 	for step := f.nextStep(); step != nil; step = f.nextStep() {
-		if f.lane.term.warn(f.ctx, step(f.ctx)) == nil {
+		if f.consumer.term.warn(f.ctx, step(f.ctx)) == nil {
 			waits.Reset()
 		} else {
 			waits.Wait(f.ctx)
@@ -66,8 +66,8 @@ func (f *follower) work() {
 
 // nextStep returns nil when the goroutine is to end.
 func (f *follower) nextStep() func(context.Context) error {
-	f.lane.mu.Lock()
-	defer f.lane.mu.Unlock()
+	f.consumer.mu.Lock()
+	defer f.consumer.mu.Unlock()
 	lacksRetry := f.at.Next < f.at.RetryEnd && len(f.queue) < maxClicks
 	switch {
 	case f.ctx.Err() != nil:
@@ -85,7 +85,7 @@ func (f *follower) enqueue(it *item) bool {
 	if it.offset < f.at.Next || skips(f.at, it) {
 		return true
 	}
-	total := &f.lane.term.queuedBytes
+	total := &f.consumer.term.queuedBytes
 	if f.at.Next = it.offset; len(f.queue) >= maxClicks && (f.queueBytes >= maxQueueBytes || total.Load() >= maxNodeBytes) {
 		return false
 	}
@@ -100,7 +100,7 @@ func (f *follower) enqueue(it *item) bool {
 func (f *follower) dequeue(n int) {
 	for _, it := range f.queue[:n] {
 		f.queueBytes -= it.size
-		f.lane.term.queuedBytes.Add(-int64(it.size))
+		f.consumer.term.queuedBytes.Add(-int64(it.size))
 	}
 	clear(f.queue[:n])
 	f.queue = f.queue[n:]
@@ -109,9 +109,9 @@ func (f *follower) dequeue(n int) {
 
 // dropQueue leaves the shared reader, and gives what is queued back to the log.
 func (f *follower) dropQueue() {
-	f.lane.mu.Lock()
-	defer f.lane.mu.Unlock()
-	if f.lane.release(f); len(f.queue) > 0 {
+	f.consumer.mu.Lock()
+	defer f.consumer.mu.Unlock()
+	if f.consumer.release(f); len(f.queue) > 0 {
 		f.at.Next = f.queue[0].offset
 		f.dequeue(len(f.queue))
 	}
@@ -119,8 +119,8 @@ func (f *follower) dropQueue() {
 
 // due returns the items that the next message may hold. After a failure they are those of the failed one.
 func (f *follower) due() (items []*item, isCurrent bool) {
-	f.lane.mu.Lock()
-	defer f.lane.mu.Unlock()
+	f.consumer.mu.Lock()
+	defer f.consumer.mu.Unlock()
 	items = f.queue[:min(len(f.queue), maxClicks)]
 	if n := slices.IndexFunc(items, func(it *item) bool { return it.offset >= f.at.RetryEnd }); n > 0 {
 		items = items[:n]
@@ -138,8 +138,8 @@ func positionsOf(followers []*follower) []webhook.Position {
 
 // position is where another term would go on.
 func (f *follower) position() webhook.Position {
-	f.lane.mu.Lock()
-	defer f.lane.mu.Unlock()
+	f.consumer.mu.Lock()
+	defer f.consumer.mu.Unlock()
 	at := f.at
 	if at.Shared = f.joined && len(f.queue) == 0; len(f.queue) > 0 {
 		at.Next = f.queue[0].offset

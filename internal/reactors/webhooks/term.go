@@ -30,8 +30,8 @@ const (
 type term struct {
 	*Sender
 	transport *http.Transport
-	// eventLanes and clickLanes have one for each partition.
-	eventLanes, clickLanes []*lane
+	// eventConsumers and clickConsumers have one for each partition.
+	eventConsumers, clickConsumers []*consumer
 	catchUpTurns           chan struct{}
 	// queuedBytes is the size of all followers' queues.
 	queuedBytes atomic.Int64
@@ -71,7 +71,7 @@ func (s *Sender) serveTerm(ctx context.Context) error {
 // begin loads every endpoint before a shared reader moves, since its position counts for all that kept up with it.
 // After an error, nothing has been started.
 func (t *term) begin(ctx context.Context) error {
-	if err := t.openLanes(ctx); err != nil {
+	if err := t.openConsumers(ctx); err != nil {
 		return err
 	}
 	if err := t.Tail.CatchUp(ctx); err != nil {
@@ -95,14 +95,14 @@ func (t *term) begin(ctx context.Context) error {
 	for _, e := range t.endpoints {
 		e.launch(ctx)
 	}
-	for _, l := range slices.Concat(t.eventLanes, t.clickLanes) {
-		t.workers.Go(func() { l.run(ctx) })
+	for _, c := range slices.Concat(t.eventConsumers, t.clickConsumers) {
+		t.workers.Go(func() { c.run(ctx) })
 	}
 	return nil
 }
 
-// openLanes saves the heads as it finds them, so that an earlier term can move them no more.
-func (t *term) openLanes(ctx context.Context) error {
+// openConsumers saves the heads as it finds them, so that an earlier term can move them no more.
+func (t *term) openConsumers(ctx context.Context) error {
 	eventSource, clickSource, err := t.sources(ctx)
 	if err != nil {
 		return err
@@ -111,7 +111,7 @@ func (t *term) openLanes(ctx context.Context) error {
 	if t.firstHeads, err = t.heads.load(ctx); err != nil {
 		return err
 	}
-	t.eventLanes, t.clickLanes = t.newLanes(eventSource, t.firstHeads.Events), t.newLanes(clickSource, t.firstHeads.Clicks)
+	t.eventConsumers, t.clickConsumers = t.newConsumers(eventSource, t.firstHeads.Events), t.newConsumers(clickSource, t.firstHeads.Clicks)
 	t.firstHeads = t.currentHeads()
 	return t.heads.save(ctx, t.firstHeads)
 }
@@ -202,7 +202,7 @@ func (t *term) save(ctx context.Context) error {
 }
 
 func (t *term) currentHeads() heads {
-	return heads{Events: headsOf(t.eventLanes), Clicks: headsOf(t.clickLanes)}
+	return heads{Events: headsOf(t.eventConsumers), Clicks: headsOf(t.clickConsumers)}
 }
 
 // inTurn runs work once there is room in turns.

@@ -75,7 +75,7 @@ func (l *partitionedLog) commitAppends() {
 // Patient appends wait so long for others, or until there are so many. Beside its
 // fsync, each commit costs every cursor a read, which is dearer than dozens of records.
 const (
-	patience       = 10 * time.Millisecond
+	groupWait       = 10 * time.Millisecond
 	patientAppends = 256
 )
 
@@ -85,7 +85,7 @@ func (l *partitionedLog) linger(first pendingAppend) []pendingAppend {
 	if !first.patient {
 		return group
 	}
-	for timeout := time.After(patience); group[len(group)-1].patient && len(group) < patientAppends; {
+	for timeout := time.After(groupWait); group[len(group)-1].patient && len(group) < patientAppends; {
 		select {
 		case pending := <-l.appends:
 			group = append(group, pending)
