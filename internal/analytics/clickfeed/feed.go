@@ -19,8 +19,8 @@ import (
 const (
 	// pageWork is how long a page goes on looking for clicks.
 	pageWork = 2 * time.Second
-	// disorder is how far the times of a partition's clicks may be out of order without misleading the search for a query's start.
-	disorder = 24 * time.Hour
+	// Disorder is how far the times of a partition's clicks may be out of order without misleading the search for a query's start.
+	Disorder = 24 * time.Hour
 )
 
 // A Feed lists clicks a page at a time. Those of one link come in the log's order.
@@ -122,7 +122,7 @@ func (s *pageScan) start(ctx context.Context, p events.Partition, bounds events.
 	if s.From.IsZero() {
 		return bounds.Start, nil
 	}
-	return journal.Seek(ctx, s.log, p, bounds, near, journal.ClicksBefore(s.From.Add(-disorder)))
+	return journal.Seek(ctx, s.log, p, bounds, near, journal.ClicksBefore(s.From.Add(-Disorder)))
 }
 
 // gather moves next towards end, until the page is full or its time is up.

@@ -68,20 +68,22 @@ func (f *follower) place(ctx context.Context, bounds events.Bounds) (_ events.Of
 		slog.Warn("a webhook's position is past the end of the log, so it starts anew", "webhook", f.Webhook.ID, "partition", f.consumer.partition)
 		at = startingAt(f.since)
 	}
+	margin := f.consumer.source.disorder()
 	if at.Next == webhook.AtEnd {
-		at.Next = bounds.End
+		// The margin is small for a recent start, or each new webhook would read a day of clicks.
+		at.Next, margin = bounds.End, min(margin, max(time.Since(at.RewindTo), 5*time.Second))
 	}
 	if !at.RewindTo.IsZero() {
-		if at, err = f.rewind(ctx, at, bounds); err != nil {
+		if at, err = f.rewind(ctx, at, bounds, margin); err != nil {
 			return 0, err
 		}
 	}
 	if at.Next < bounds.Start {
-		oldest, err := oldestTime(ctx, f.consumer.source)
+		first, err := firstTime(ctx, f.consumer.source, f.consumer.partition)
 		if err != nil {
 			return 0, err
 		}
-		f.reportGap(oldest)
+		f.reportGap(first)
 		at.Next = bounds.Start
 	}
 	f.consumer.mu.Lock()
@@ -90,17 +92,15 @@ func (f *follower) place(ctx context.Context, bounds events.Bounds) (_ events.Of
 	return at.Next, nil
 }
 
-// rewind lands early by as much as times may be out of order. That is taken to be little for a
-// recent time, or each new webhook would read an hour of clicks.
-func (f *follower) rewind(ctx context.Context, at webhook.Position, bounds events.Bounds) (webhook.Position, error) {
+// rewind lands early by a margin, since times may be out of order.
+func (f *follower) rewind(ctx context.Context, at webhook.Position, bounds events.Bounds, margin time.Duration) (webhook.Position, error) {
 	const near = 1024
-	source, age := f.consumer.source, time.Since(at.RewindTo)
-	early := at.RewindTo.Add(-min(max(age, 5*time.Second), time.Hour))
+	source, early := f.consumer.source, at.RewindTo.Add(-margin)
 	to, err := journal.Seek(ctx, source, f.consumer.partition, bounds, near, func(r events.Record) bool {
 		t, ok := source.timeOf(r)
 		return ok && t.Before(early)
 	})
-	if err == nil && to == bounds.Start && bounds.Start > 0 && age > time.Minute {
+	if err == nil && to == bounds.Start && bounds.Start > 0 && time.Since(at.RewindTo) > time.Minute {
 		var oldest time.Time
 		if oldest, err = oldestTime(ctx, source); err == nil && oldest.After(at.RewindTo) {
 			f.reportGap(oldest)
@@ -109,23 +109,32 @@ func (f *follower) rewind(ctx context.Context, at webhook.Position, bounds event
 	return rewound(at, to), err
 }
 
-// oldestTime returns how far back a log reaches, which is to the present if it is empty.
+// oldestTime returns how far back a log reaches. One partition can't tell, since it may just have been quiet.
 func oldestTime(ctx context.Context, source source) (time.Time, error) {
 	oldest := time.Now().UTC()
 	for p := range events.Partition(source.Identity().Partitions) {
-		bounds, err := source.Bounds(ctx, p)
+		first, err := firstTime(ctx, source, p)
 		if err != nil {
 			return oldest, err
 		}
-		batch, err := journal.FirstBatch(ctx, source, p, bounds.Start, min(bounds.Start+1, bounds.End))
-		if err != nil {
-			return oldest, err
-		}
-		for _, first := range batch.Records {
-			if t, ok := source.timeOf(first); ok && t.Before(oldest) {
-				oldest = t
-			}
+		if first.Before(oldest) {
+			oldest = first
 		}
 	}
 	return oldest, nil
+}
+
+// firstTime returns the time of a partition's first record, or the present if it has none.
+func firstTime(ctx context.Context, source source, p events.Partition) (time.Time, error) {
+	bounds, err := source.Bounds(ctx, p)
+	if err != nil {
+		return time.Time{}, err
+	}
+	batch, err := journal.FirstBatch(ctx, source, p, bounds.Start, min(bounds.Start+1, bounds.End))
+	for _, first := range batch.Records {
+		if t, ok := source.timeOf(first); ok {
+			return t, err
+		}
+	}
+	return time.Now().UTC(), err
 }

@@ -216,6 +216,9 @@ func (s *shift) reportGap(before time.Time) {
 	e.term.Counters.Gaps.Add(1)
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if former := e.progress.Gap; former != nil && former.Before.After(before) { // as another partition's may be
+		before = former.Before
+	}
 	e.progress.Gap = &webhook.Gap{NoticedAt: time.Now().UTC(), Before: before}
 	e.unsaved.Store(true)
 }

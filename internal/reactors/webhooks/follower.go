@@ -68,7 +68,7 @@ func (f *follower) work() {
 func (f *follower) nextStep() func(context.Context) error {
 	f.consumer.mu.Lock()
 	defer f.consumer.mu.Unlock()
-	lacksRetry := f.at.Next < f.at.RetryEnd && len(f.queue) < maxClicks
+	lacksRetry := f.at.Next < f.at.RetryEnd && !f.holdsMessage()
 	switch {
 	case f.ctx.Err() != nil:
 	case !f.joined && (len(f.queue) == 0 || lacksRetry):
@@ -80,13 +80,16 @@ func (f *follower) nextStep() func(context.Context) error {
 	return nil
 }
 
+// holdsMessage reports whether the queue has enough for the largest message. It needs the lock.
+func (f *follower) holdsMessage() bool { return len(f.queue) >= f.consumer.source.perMessage() }
+
 // enqueue takes an item or passes over it, unless the queue is full. It needs the lock.
 func (f *follower) enqueue(it *item) bool {
 	if it.offset < f.at.Next || skips(f.at, it) {
 		return true
 	}
 	total := &f.consumer.term.queuedBytes
-	if f.at.Next = it.offset; len(f.queue) >= maxClicks && (f.queueBytes >= maxQueueBytes || total.Load() >= maxNodeBytes) {
+	if f.at.Next = it.offset; f.holdsMessage() && (f.queueBytes >= maxQueueBytes || total.Load() >= maxNodeBytes) {
 		return false
 	}
 	f.queue, f.queueBytes, f.at.Next = append(f.queue, it), f.queueBytes+it.size, it.offset+1
@@ -121,7 +124,7 @@ func (f *follower) dropQueue() {
 func (f *follower) due() (items []*item, isCurrent bool) {
 	f.consumer.mu.Lock()
 	defer f.consumer.mu.Unlock()
-	items = f.queue[:min(len(f.queue), maxClicks)]
+	items = f.queue[:min(len(f.queue), f.consumer.source.perMessage())]
 	if n := slices.IndexFunc(items, func(it *item) bool { return it.offset >= f.at.RetryEnd }); n > 0 {
 		items = items[:n]
 	}

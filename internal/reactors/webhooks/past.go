@@ -16,7 +16,9 @@ type pastLinks struct {
 	tail *tail.Tail
 
 	mu     sync.Mutex
-	recent map[events.StreamID]events.State
+	// recent is a ring, which may have several states of a link, as each follower is at its own place.
+	recent [256]events.State
+	folds  int
 }
 
 // atVersion returns a link as it was at a version that the tail has reached.
@@ -43,11 +45,8 @@ func (p *pastLinks) atTime(ctx context.Context, latest events.State, t time.Time
 // fold returns the last of a stream's states up to which isPast holds.
 func (p *pastLinks) fold(ctx context.Context, stream events.StreamID, isPast func(events.State) bool) (events.State, error) {
 	const pageSize = 32
-	state := p.recall(stream)
-	if !isPast(state) {
-		state = events.State{}
-	}
-	defer func() { p.remember(stream, state) }()
+	state := p.recall(stream, isPast)
+	defer func() { p.remember(state) }()
 	for {
 		page, err := p.tail.History(ctx, stream, state.Version, pageSize)
 		if err != nil || len(page) == 0 {
@@ -63,18 +62,21 @@ func (p *pastLinks) fold(ctx context.Context, stream events.StreamID, isPast fun
 	}
 }
 
-func (p *pastLinks) recall(stream events.StreamID) events.State {
+// recall returns the latest remembered state of a stream for which isPast holds, or the zero state.
+func (p *pastLinks) recall(stream events.StreamID, isPast func(events.State) bool) (latest events.State) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.recent[stream]
+	for i := range p.recent {
+		if state := &p.recent[i]; state.Stream == stream && state.Version > latest.Version && isPast(*state) {
+			latest = *state
+		}
+	}
+	return latest
 }
 
-func (p *pastLinks) remember(stream events.StreamID, state events.State) {
-	const most = 256
+func (p *pastLinks) remember(state events.State) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.recent == nil || len(p.recent) >= most {
-		p.recent = map[events.StreamID]events.State{}
-	}
-	p.recent[stream] = state
+	p.recent[p.folds%len(p.recent)] = state
+	p.folds++
 }

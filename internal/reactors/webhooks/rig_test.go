@@ -1,6 +1,7 @@
 package webhooks
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -145,7 +146,7 @@ func (r *rig) click(key, account string, n int) (names []string) {
 }
 
 func (r *rig) appendClick(c events.Click) {
-	c.Time, c.Method = time.Now(), http.MethodGet
+	c.Time, c.Method = cmp.Or(c.Time, time.Now()), http.MethodGet
 	r.check(r.clicks.Append(r.t.Context(), events.Record{Position: events.Position{Partition: c.Stream.Partition(2)}, Key: []byte(c.Stream), Value: avro.AppendClick(nil, &c)}))
 }
 

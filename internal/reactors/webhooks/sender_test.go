@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"linklog/avro"
 	"linklog/commands"
 	"linklog/events"
 	"linklog/internal/core/problem"
@@ -235,6 +236,40 @@ func TestARedeliveryStartsAtItsTimeAndSkipsNothingThatIsDue(t *testing.T) {
 	})
 }
 
+func TestARedeliveryIsNotMisledByClicksThatCameLate(t *testing.T) {
+	inRig(t, func(t *testing.T, r *rig) {
+		spooled := time.Now()
+		memory.Pass(3 * time.Hour)
+		from, want := time.Now(), r.click("a", "a", 2)
+		for range 3000 {
+			r.appendClick(events.Click{Stream: link("a"), AccountID: "a", UserAgent: person, Time: spooled})
+		}
+		memory.Pass(time.Minute)
+		to := r.add("a.test", "a", clicked)
+		memory.Pass(time.Second)
+		_, err := r.node.commands.RewindWebhook(t.Context(), admin, to.id, &from)
+		r.check(err)
+		memory.Pass(time.Second)
+		r.want("the clicks", to.got(), want)
+	})
+}
+
+func TestAFullNodeQueuesOneMessageForEachFollower(t *testing.T) {
+	for _, c := range []struct {
+		source source
+		want   int
+	}{{eventSource{}, 1}, {clickSource{}, maxClicks}} {
+		f := &follower{shift: &shift{endpoint: new(endpoint)}, consumer: &consumer{term: new(term), source: c.source}, working: true}
+		f.consumer.term.queuedBytes.Store(maxNodeBytes)
+		for offset := range events.Offset(2 * maxClicks) {
+			f.enqueue(&item{offset: offset, size: 1})
+		}
+		if len(f.queue) != c.want {
+			t.Errorf("%T: %d items are queued", c.source, len(f.queue))
+		}
+	}
+}
+
 func TestClicksThatWereTrimmedAreReportedAsAGap(t *testing.T) {
 	inRig(t, func(t *testing.T, r *rig) {
 		r.click("a", "a", 1)
@@ -247,6 +282,8 @@ func TestClicksThatWereTrimmedAreReportedAsAGap(t *testing.T) {
 			t.Fatalf("it is %+v, with %+v", hook, progress)
 		}
 		r.clicks.trim()
+		quiet := 1 - link("a").Partition(2) // which Kafka may keep for longer
+		r.check(r.clicks.Append(t.Context(), events.Record{Position: events.Position{Partition: quiet}, Value: avro.AppendClick(nil, &events.Click{Stream: link("b"), Time: time.Now().Add(-time.Hour)})}))
 		to.fail(nil)
 		at, kept := time.Now(), r.click("a", "a", 2)
 		memory.Pass(time.Second)

@@ -12,6 +12,10 @@ import (
 type source interface {
 	events.Log
 	timeOf(events.Record) (_ time.Time, ok bool)
+	// disorder is how far the times in a partition may be out of order.
+	disorder() time.Duration
+	// perMessage is the most items that a message holds.
+	perMessage() int
 	// pick offers take what the audience may want of a batch, in order, until take refuses an item.
 	// It has dealt with every record before next, also when it fails.
 	pick(ctx context.Context, batch events.Batch, to *audience, take func(*item) bool) (next events.Offset, _ error)

@@ -24,6 +24,10 @@ type clickSource struct {
 
 func (clickSource) timeOf(record events.Record) (time.Time, bool) { return journal.ClickTime(record) }
 
+func (clickSource) disorder() time.Duration { return clickfeed.Disorder }
+
+func (clickSource) perMessage() int { return maxClicks }
+
 func (s clickSource) pick(ctx context.Context, batch events.Batch, to *audience, take func(*item) bool) (events.Offset, error) {
 	wanted := func(c *events.Click) bool { return to.wantsAccount(c.AccountID) }
 	return s.Pick(ctx, batch, wanted, func(record events.Record, v *projections.Visit) bool {

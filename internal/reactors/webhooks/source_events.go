@@ -25,6 +25,11 @@ func (eventSource) timeOf(record events.Record) (time.Time, bool) {
 	return event.Time, err == nil
 }
 
+// Events are never spooled, so only the nodes' clocks differ.
+func (eventSource) disorder() time.Duration { return time.Hour }
+
+func (eventSource) perMessage() int { return 1 }
+
 func (s eventSource) pick(ctx context.Context, batch events.Batch, to *audience, take func(*item) bool) (events.Offset, error) {
 	recorded, next, unreadable := journal.Decode(ctx, s.Log, batch)
 	for _, r := range recorded {
