@@ -20,7 +20,8 @@ const deduplicated = durable + `, non_replicated_deduplication_window = 100000,
 
 // cheapMerges are further settings from schema 2 on. By default an idle server merges a few
 // parts at a time, and so rewrites each row many times over, with statistics that no query here uses.
-const cheapMerges = `min_parts_to_merge_at_once = 16, auto_statistics_types = ''`
+// Before version 26.2 a forced merge has no limit, so one late click would rewrite a day of any size.
+const cheapMerges = `min_parts_to_merge_at_once = 16, auto_statistics_types = '', enable_max_bytes_limit_for_min_age_to_force_merge = 1`
 
 // clickTables are in the order of their making. Only schema 1 has the last three.
 var clickTables = []string{"identity", "ranges", "raw", "counts", "visitors", "leaders", "to_counts", "to_visitors", "to_leaders"}

@@ -65,11 +65,13 @@ func awaitMergedDays(t testing.TB, g generation) {
 
 func TestAFinishedDayIsMergedIntoOnePart(t *testing.T) {
 	view, r := newClickView(t, testConfig(t))
+	visits := visitsAt(time.Now(), time.Now().AddDate(0, 0, -2))
 	for range 3 {
-		requireOK(t, view.Add(t.Context(), r, visitsAt(time.Now(), time.Now().AddDate(0, 0, -2))))
 		r.From, r.Next = r.Next, r.Next+2
+		requireOK(t, view.Add(t.Context(), r, visits))
 	}
 	awaitMergedDays(t, view.generation)
+	requireOK(t, view.Add(t.Context(), r, visits)) // a repeat is still known for one
 	if rows := rawRows(t, view.generation); rows != 6 {
 		t.Errorf("there are %d raw rows", rows)
 	}
