@@ -124,7 +124,7 @@ func TestTheReleasedBuildSharesAClusterWithThisOneUntilTheUpgrade(t *testing.T) 
 	stores.run("settings", "set", "raw-click-retention", "100d").want(t, 0)
 	stores.run("replay", "all").want(t, 0, "links: generation 2 is live", "search: generation 2 is live", "clicks: generation 2 is live")
 	traffic.use(first, second)
-	stores.run("upgrade", "--yes").want(t, 1, "older linklog is still running", "consumer group")
+	stores.run("upgrade", "--yes").want(t, 1, "older linklog is still running", "consumer group", "linklog.links")
 
 	t.Log("the new build runs alone, and then a node goes back")
 	traffic.use(second)
@@ -154,9 +154,10 @@ func TestTheReleasedBuildSharesAClusterWithThisOneUntilTheUpgrade(t *testing.T) 
 		t.Log(feature.name)
 		feature.request(last.client).want(feature.status)
 	}
-	for _, region := range []*instance{released, released.with("region", "away")} {
-		region.run("serve", "--listen", "127.0.0.1:0", "--role", "read").want(t, 1, "schema version 2", "upgrade linklog")
+	for _, role := range []string{"read", "write", "project", "scan"} {
+		released.run("serve", "--listen", "127.0.0.1:0", "--role", role).want(t, 1, "schema version 2", "upgrade linklog")
 	}
+	released.with("region", "away").run("serve", "--listen", "127.0.0.1:0", "--role", "read").want(t, 1, "schema version 2", "upgrade linklog")
 	traffic.use(last)
 	last.until("search has its index", func() (bool, any) {
 		live := last.liveOf(projections.Search)

@@ -58,7 +58,7 @@ func wantEnd(t *testing.T, answers *bufio.Reader) {
 func TestAnIdleConnectionEndsInSilenceAndGivesItsPlaceToOneThatWaits(t *testing.T) {
 	var s fakeSite
 	server := s.server()
-	server.IdleTimeout = 100 * time.Millisecond
+	server.IdleTimeout = time.Second // which a stall between the dial and the request must not reach
 	f, _ := serveFronted(t.Context(), t, server, Limits{Max: 1}, s.shortcut)
 	for _, request := range []string{hit, "GET /r HTTP/1.1\r\nHost: Lent\r\n\r\n", hit} {
 		began := time.Now()
