@@ -15,7 +15,7 @@ import (
 type pastLinks struct {
 	tail *tail.Tail
 
-	mu     sync.Mutex
+	mu sync.Mutex
 	// recent is a ring, which may have several states of a link, as each follower is at its own place.
 	recent [256]events.State
 	folds  int

@@ -32,7 +32,7 @@ type term struct {
 	transport *http.Transport
 	// eventConsumers and clickConsumers have one for each partition.
 	eventConsumers, clickConsumers []*consumer
-	catchUpTurns           chan struct{}
+	catchUpTurns                   chan struct{}
 	// queuedBytes is the size of all followers' queues.
 	queuedBytes atomic.Int64
 	workers     sync.WaitGroup

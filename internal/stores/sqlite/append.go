@@ -75,7 +75,7 @@ func (l *partitionedLog) commitAppends() {
 // Patient appends wait so long for others, or until there are so many. Beside its
 // fsync, each commit costs every cursor a read, which is dearer than dozens of records.
 const (
-	groupWait       = 10 * time.Millisecond
+	groupWait      = 10 * time.Millisecond
 	patientAppends = 256
 )
 
