@@ -55,17 +55,14 @@ func (b *bench) buildTree(ctx context.Context, folder string, links int) error {
 		return err
 	}
 	defer n.stop()
-	const step = 500_000 // for which one wait is long enough
-	for built := 0; built < links && err == nil; built += step {
-		err = n.await(ctx, time.Second, func() error {
-			size, err := n.metric(ctx, "linklog_tlog_checkpoint_size")
-			if err == nil && int(size) < min(built+step, links) {
-				err = fmt.Errorf("the checkpoint has %.0f of %d records", size, links)
-			}
-			return err
-		})
-	}
-	return err
+	limit := usualWait + time.Duration(links)*200*time.Microsecond
+	return n.awaitUpTo(ctx, limit, time.Second, func() error {
+		size, err := n.metric(ctx, "linklog_tlog_checkpoint_size")
+		if err == nil && int(size) < links {
+			err = fmt.Errorf("the checkpoint has %.0f of %d records", size, links)
+		}
+		return err
+	})
 }
 
 // startSeeded starts a node with n links on the servers' core.

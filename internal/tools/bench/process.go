@@ -87,7 +87,13 @@ func (p *process) memory(name string) float64 {
 
 // await tries until check passes or the process ends, for at most five minutes.
 func (p *process) await(ctx context.Context, interval time.Duration, check func() error) error {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	return p.awaitUpTo(ctx, usualWait, interval, check)
+}
+
+const usualWait = 5 * time.Minute
+
+func (p *process) awaitUpTo(ctx context.Context, limit, interval time.Duration, check func() error) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	for {
 		err := check()
