@@ -94,7 +94,8 @@ func (r *run) checkOneHistory(ctx context.Context) {
 
 // A plainTree is the transparency log as the event log gives it, by rules of its own and with every hash in memory.
 type plainTree struct {
-	key string
+	key             string
+	instanceVersion int64
 	// leaves holds each record's hash, and needed the offset after the last record that is no sequencer's.
 	leaves [partitions][]tlog.Hash
 	needed [partitions]events.Offset
@@ -124,8 +125,11 @@ func (t *plainTree) add(record events.Record) error {
 	position := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32(nil, uint32(record.Partition)), uint64(record.Offset))
 	t.leaves[record.Partition] = append(t.leaves[record.Partition], tlog.RecordHash(slices.Concat(position, key[:], value[:])))
 	r, err := journal.Parse(record, partitions)
-	if begun, ok := r.Data.(events.TreeBegun); ok && t.key == "" {
-		t.key = begun.VerifierKey
+	if r.Stream == events.InstanceStream && r.Version > t.instanceVersion { // or it lost a race
+		t.instanceVersion = r.Version
+		if begun, ok := r.Data.(events.TreeBegun); ok && t.key == "" {
+			t.key = begun.VerifierKey
+		}
 	}
 	switch step, isStep := r.Data.(events.TreeSequenced); {
 	case !isStep:
