@@ -18,7 +18,7 @@ func TestAProofsSummaryNamesEveryDestination(t *testing.T) {
 	if err := printHistory(&checked, history); err != nil {
 		t.Fatal(err)
 	}
-	if err := (watchResult{Link: newProvedLink(history)}).print(newTextTable(&watched), history.Checkpoint); err != nil {
+	if err := (watchResult{Link: newProvedLink(history)}).print(newTextTable(&watched), history.Checkpoint, history); err != nil {
 		t.Fatal(err)
 	}
 	for _, output := range []string{checked.String(), watched.String()} {
