@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"sync/atomic"
@@ -30,6 +31,9 @@ func (b *bench) idleWebhooks(ctx context.Context) error {
 		}
 	}
 	if err := nodes[1].addIdleWebhooks(ctx, webhooks, receiver.URL); err != nil {
+		return err
+	}
+	if err := nodes[1].awaitQuiet(ctx); err != nil { // a new webhook is active before it has found its place in each partition
 		return err
 	}
 	rates, err := alternate(b.rounds, b.countedPerCPUSecond(ctx, nodes[0], usualLoad), b.countedPerCPUSecond(ctx, nodes[1], usualLoad))
@@ -65,5 +69,18 @@ func (n node) addIdleWebhooks(ctx context.Context, count int, url string) error 
 			err = fmt.Errorf("%.0f of %d webhooks are active", active, count)
 		}
 		return err
+	})
+}
+
+// awaitQuiet waits for a second in which the node uses under a tenth of a core.
+func (n node) awaitQuiet(ctx context.Context) error {
+	before := math.Inf(-1)
+	return n.await(ctx, time.Second, func() error {
+		now := n.cpu()
+		used := now - before
+		if before = now; used >= 0.1 {
+			return fmt.Errorf("the node still uses %.2f of a core", used)
+		}
+		return nil
 	})
 }
