@@ -5,10 +5,14 @@ import (
 	"errors"
 	"math"
 	"sync"
+	"time"
 
 	"linklog/events"
 	"linklog/internal/platform/retry"
 )
+
+// idleRest follows a read that reached the end and found nothing to send. A read costs more than dozens of its records.
+const idleRest = 500 * time.Millisecond
 
 // A consumer is one partition of one log, with its shared reader. That reads only while it has followers.
 type consumer struct {
@@ -119,9 +123,17 @@ func (c *consumer) read(ctx context.Context, from events.Offset, waits *retry.Ba
 		if audience == nil {
 			return nil
 		}
-		next, err := c.source.pick(ctx, batch, audience, func(it *item) bool { c.offer(audience, it); return true })
+		wanted := false
+		next, err := c.source.pick(ctx, batch, audience, func(it *item) bool {
+			c.offer(audience, it)
+			wanted = true
+			return true
+		})
 		if c.advance(next); err != nil {
 			return err
+		}
+		if !wanted && len(batch.Records) > 0 && next >= batch.End {
+			retry.Sleep(ctx, idleRest)
 		}
 	}
 	return nil

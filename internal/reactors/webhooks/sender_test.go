@@ -362,6 +362,25 @@ func TestTheClickLogIsReadOnlyWhileAWebhookWantsClicks(t *testing.T) {
 	})
 }
 
+func TestAnIdleWebhookDoesNotReadEachAppendOfOthersClicks(t *testing.T) {
+	inRig(t, func(t *testing.T, r *rig) {
+		to := r.add("a.test", "a", clicked)
+		memory.Pass(5 * time.Second)
+		r.clicks.reads.Store(0)
+		const appends = 100
+		for range appends {
+			r.click("b", "b", 1)
+			memory.Pass(10 * time.Millisecond)
+		}
+		if reads := r.clicks.reads.Load(); reads > appends/4 { // the log in memory gives only a few records a read
+			t.Errorf("%d appends caused %d reads", appends, reads)
+		}
+		own := r.click("a", "a", 1)
+		memory.Pass(idleRest)
+		r.want("its own", to.got(), own)
+	})
+}
+
 func TestOnlyPublicAndAllowedAddressesAreDialled(t *testing.T) {
 	inRig(t, func(t *testing.T, r *rig) {
 		for _, host := range []string{"10.2.0.1", "127.0.0.1:81", "0x7f.1", "2130706433", "[::1]", "[::ffff:10.2.0.1]", "[fd00::1]", "LOCALHOST.", "a.localhost"} {
