@@ -45,7 +45,7 @@ VERSION ?= $(shell git describe --tags --always --dirty)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 .PHONY: build dist docs tidy run fuzz lint lint-console
-.PHONY: test test-packages test-stories test-long test-shortcuts test-browser test-browser-cluster test-edge test-deploy test-api test-compat
+.PHONY: test test-packages test-stories test-long test-shortcuts test-plain test-browser test-browser-cluster test-edge test-deploy test-api test-compat
 .PHONY: stack-tool stack-up stack-down run-cluster test-cluster
 .PHONY: faults-tool faults faults-election faults-scylla-member faults-etcd-member faults-short soak bench bench-redirects bench-targets
 
@@ -83,12 +83,18 @@ test-stories: build
 	$(STORIES) -tags '$(TAGS)'
 
 # Everything again, with the long and wall-clock tests. Needs an idle machine and a stack.
-test-long: test-shortcuts
+test-long: test-shortcuts test-plain
 	$(MAKE) TAGS=long test test-cluster
 
 # Plants each known shortcut in the write protocol, and expects the simulation to catch it.
 test-shortcuts:
 	go test $(TEST) -tags planted -count=1 -run Shortcut ./internal/testing/simulation
+
+# Runs the stories without Linux's front, as macOS and Windows serve.
+test-plain: BINARY = bin/linklog-plain
+test-plain:
+	go build -tags plain -o $(BINARY) ./cmd/linklog
+	$(STORIES) -tags '$(TAGS)'
 
 # Needs Chromium.
 test-browser: build

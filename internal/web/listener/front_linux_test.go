@@ -1,4 +1,4 @@
-//go:build amd64 || arm64
+//go:build (amd64 || arm64) && !plain
 
 package listener
 
@@ -10,9 +10,11 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -116,6 +118,34 @@ func TestARequestThatWaitsDelaysNoOtherConnection(t *testing.T) {
 	}
 	close(release)
 	exchange(t, slow, slowAnswers, "")
+}
+
+func TestTheFrontAnswersOnEveryCoreAtOnce(t *testing.T) {
+	var s fakeSite
+	cores := min(runtime.GOMAXPROCS(0), runtime.NumCPU())
+	arrived := make(chan struct{}, cores)
+	f, _ := serveFronted(t.Context(), t, s.server(), Limits{Max: 2 * cores}, func(r *visit.Request, answer *visit.Redirect) bool {
+		arrived <- struct{}{}
+		<-t.Context().Done()
+		return s.shortcut(r, answer)
+	})
+	for busy := range cores {
+		pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_NONBLOCK|syscall.SOCK_CLOEXEC, 0)
+		if err == nil {
+			defer closeSocket(pair[0])
+			_, err = syscall.Write(pair[0], []byte(hit))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		f.gate.awaitPlace()
+		f.hold(connection{fd: pair[1], peer: stagePeer, heardAt: time.Now()})
+		select {
+		case <-arrived:
+		case <-time.After(time.Minute):
+			t.Fatalf("a request waits while only %d of %d cores are busy", busy, cores)
+		}
+	}
 }
 
 // long makes answers of which a few thousand fill a socket's buffers.
