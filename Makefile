@@ -38,7 +38,7 @@ MODULES := . $(E2E) internal/tools internal/tools/stack internal/tools/deployche
 
 # The linter runs go vet. Tests spend much of their time waiting, so more run at once than there are cores.
 TEST := -vet=off -timeout 20m -p 4 -parallel 4 $(filter-out -race,$(TESTFLAGS))
-STORIES := E2E_BINARY=$(CURDIR)/$(BINARY) go test -C $(E2E) -count=1 $(TEST)
+STORIES = E2E_BINARY=$(CURDIR)/$(BINARY) go test -C $(E2E) -count=1 $(TEST)
 
 # What `make dist` builds.
 VERSION ?= $(shell git describe --tags --always --dirty)
