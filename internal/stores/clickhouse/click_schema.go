@@ -20,8 +20,12 @@ const deduplicated = durable + `, non_replicated_deduplication_window = 100000,
 
 // cheapMerges are further settings from schema 2 on. By default an idle server merges a few
 // parts at a time, and so rewrites each row many times over, with statistics that no query here uses.
-// Before version 26.2 a forced merge has no limit, so one late click would rewrite a day of any size.
-const cheapMerges = `min_parts_to_merge_at_once = 16, auto_statistics_types = '', enable_max_bytes_limit_for_min_age_to_force_merge = 1`
+const cheapMerges = `min_parts_to_merge_at_once = 16, auto_statistics_types = ''`
+
+// mergedDays make one part of a day that has rested for ten minutes, since a filter pays for each part, and [cheapMerges] leave dozens.
+// Before version 26.2 the limit is off by default, so one late click would rewrite a day of any size.
+const mergedDays = `min_age_to_force_merge_seconds = 600, min_age_to_force_merge_on_partition_only = 1,
+	enable_max_bytes_limit_for_min_age_to_force_merge = 1`
 
 // clickTables are in the order of their making. Only schema 1 has the last three.
 var clickTables = []string{"identity", "ranges", "raw", "counts", "visitors", "leaders", "to_counts", "to_visitors", "to_leaders"}
@@ -54,7 +58,6 @@ const (
 		SETTINGS index_granularity = 256, merge_max_block_size = 1024, ` + deduplicated
 
 	// createRaw refuses rows that were meant for an earlier generation of the same number. See [rawTable].
-	// A day that has rested for ten minutes is merged into one part, since a filter pays for each part, and [cheapMerges] leave dozens.
 	createRaw = `
 		CREATE TABLE IF NOT EXISTS {g}_raw (
 			identity UInt64, partition Int32, offset Int64 CODEC(Delta, ZSTD), link String, account String,
@@ -62,8 +65,7 @@ const (
 			%s,
 			language String, referrer String CODEC(ZSTD), user_agent LowCardinality(String) CODEC(ZSTD),
 			CONSTRAINT same_generation CHECK identity = %s)
-		ENGINE = {replicated}MergeTree PARTITION BY toDate(time) ORDER BY (link, time)
-		SETTINGS ttl_only_drop_parts = 1, min_age_to_force_merge_seconds = 600, min_age_to_force_merge_on_partition_only = 1, ` + deduplicated
+		ENGINE = {replicated}MergeTree PARTITION BY toDate(time) ORDER BY (link, time) SETTINGS ttl_only_drop_parts = 1, ` + deduplicated
 )
 
 // Projectors insert into a column named added, which is not stored. The stored one is computed
@@ -119,23 +121,28 @@ func createClickTables(ctx context.Context, g generation, schema projections.Sch
 	if err != nil {
 		return err
 	}
-	for _, statement := range append([]string{createRanges, rawTable(projections.BreakdownsOf(schema), identity)}, sumTables(schema, identity)...) {
-		if err := createTuned(ctx, g, schema, statement); err != nil {
+	raw := rawTable(projections.BreakdownsOf(schema), identity)
+	for _, statement := range append([]string{createRanges, raw}, sumTables(schema, identity)...) {
+		settings := cheapMerges
+		if statement == raw {
+			settings += ", " + mergedDays
+		}
+		if err := createTuned(ctx, g, schema, statement, settings); err != nil {
 			return err
 		}
 	}
 	return inheritRetention(ctx, g)
 }
 
-// createTuned does without [cheapMerges] on a server that is too old for them.
-func createTuned(ctx context.Context, g generation, schema projections.Schema, statement string) error {
+// createTuned adds settings from schema 2 on, unless the server is too old for them.
+func createTuned(ctx context.Context, g generation, schema projections.Schema, statement, settings string) error {
 	const unknownSetting = 115
 	if schema >= projections.SummedClicks {
 		joint := " SETTINGS "
 		if strings.Contains(statement, "SETTINGS ") {
 			joint = ", "
 		}
-		err := g.exec(ctx, statement+joint+cheapMerges)
+		err := g.exec(ctx, statement+joint+settings)
 		if refusal, ok := errors.AsType[*ch.Exception](err); !ok || refusal.Code != unknownSetting {
 			return err
 		}

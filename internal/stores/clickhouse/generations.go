@@ -71,7 +71,7 @@ func (s generations) Create(ctx context.Context, number projections.Generation) 
 		return err
 	}
 	if s.model == projections.Clicks {
-		return createTuned(ctx, g, schema, createCheckpoints)
+		return createTuned(ctx, g, schema, createCheckpoints, cheapMerges)
 	}
 	return g.exec(ctx, createCheckpoints)
 }
