@@ -70,8 +70,10 @@ func (f *follower) place(ctx context.Context, bounds events.Bounds) (_ events.Of
 	}
 	margin := f.consumer.source.disorder()
 	if at.Next == webhook.AtEnd {
-		// The margin is small for a recent start, or each new webhook would read a day of clicks.
-		at.Next, margin = bounds.End, min(margin, max(time.Since(at.RewindTo), 5*time.Second))
+		at.Next = bounds.End
+		if at.RewindTo.Equal(f.since) { // a recent start needs little, or each new webhook would read a day of clicks
+			margin = min(margin, max(time.Since(f.since), 5*time.Second))
+		}
 	}
 	if !at.RewindTo.IsZero() {
 		if at, err = f.rewind(ctx, at, bounds, margin); err != nil {

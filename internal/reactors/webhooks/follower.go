@@ -9,8 +9,8 @@ import (
 	"linklog/internal/platform/retry"
 )
 
-// A follower may always queue one delivery's worth. Beyond that, its queue and those of the whole node are bounded in bytes.
-const maxQueueBytes, maxNodeBytes = 2 << 20, 64 << 20
+// A follower may always queue one delivery's worth, and minQueueBytes. Beyond that, its queue and those of the whole node are bounded.
+const minQueueBytes, maxQueueBytes, maxNodeBytes = 32 << 10, 2 << 20, 64 << 20
 
 // A follower delivers one partition to one endpoint, in order. It has a goroutine only while it has work.
 type follower struct {
@@ -89,7 +89,8 @@ func (f *follower) enqueue(it *item) bool {
 		return true
 	}
 	total := &f.consumer.term.queuedBytes
-	if f.at.Next = it.offset; f.holdsMessage() && (f.queueBytes >= maxQueueBytes || total.Load() >= maxNodeBytes) {
+	isFull := f.queueBytes >= maxQueueBytes || f.queueBytes >= minQueueBytes && total.Load() >= maxNodeBytes
+	if f.at.Next = it.offset; isFull && f.holdsMessage() {
 		return false
 	}
 	f.queue, f.queueBytes, f.at.Next = append(f.queue, it), f.queueBytes+it.size, it.offset+1

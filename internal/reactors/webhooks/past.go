@@ -46,7 +46,12 @@ func (p *pastLinks) atTime(ctx context.Context, latest events.State, t time.Time
 func (p *pastLinks) fold(ctx context.Context, stream events.StreamID, isPast func(events.State) bool) (events.State, error) {
 	const pageSize = 32
 	state := p.recall(stream, isPast)
-	defer func() { p.remember(state) }()
+	recalled := state.Version
+	defer func() {
+		if state.Version > recalled {
+			p.remember(state)
+		}
+	}()
 	for {
 		page, err := p.tail.History(ctx, stream, state.Version, pageSize)
 		if err != nil || len(page) == 0 {

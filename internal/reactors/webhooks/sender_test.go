@@ -245,24 +245,28 @@ func TestARedeliveryIsNotMisledByClicksThatCameLate(t *testing.T) {
 			r.appendClick(events.Click{Stream: link("a"), AccountID: "a", UserAgent: person, Time: spooled})
 		}
 		memory.Pass(time.Minute)
-		to := r.add("a.test", "a", clicked)
+		placed := r.add("placed.test", "a", clicked)
 		memory.Pass(time.Second)
-		_, err := r.node.commands.RewindWebhook(t.Context(), admin, to.id, &from)
-		r.check(err)
+		fresh := r.add("fresh.test", "a", clicked)
+		for _, to := range []*receiver{fresh, placed} {
+			_, err := r.node.commands.RewindWebhook(t.Context(), admin, to.id, &from)
+			r.check(err)
+		}
 		memory.Pass(time.Second)
-		r.want("the clicks", to.got(), want)
+		r.want("with a position", placed.got(), want)
+		r.want("with none yet", fresh.got(), want)
 	})
 }
 
-func TestAFullNodeQueuesOneMessageForEachFollower(t *testing.T) {
+func TestAFullNodeQueuesALittleForEachFollower(t *testing.T) {
 	for _, c := range []struct {
-		source source
-		want   int
-	}{{eventSource{}, 1}, {clickSource{}, maxClicks}} {
+		source     source
+		size, want int
+	}{{eventSource{}, minQueueBytes, 1}, {eventSource{}, minQueueBytes / 8, 8}, {clickSource{}, minQueueBytes, maxClicks}} {
 		f := &follower{shift: &shift{endpoint: new(endpoint)}, consumer: &consumer{term: new(term), source: c.source}, working: true}
 		f.consumer.term.queuedBytes.Store(maxNodeBytes)
 		for offset := range events.Offset(2 * maxClicks) {
-			f.enqueue(&item{offset: offset, size: 1})
+			f.enqueue(&item{offset: offset, size: c.size})
 		}
 		if len(f.queue) != c.want {
 			t.Errorf("%T: %d items are queued", c.source, len(f.queue))
@@ -369,14 +373,14 @@ func TestAnIdleWebhookDoesNotReadEachAppendOfOthersClicks(t *testing.T) {
 		r.clicks.reads.Store(0)
 		const appends = 100
 		for range appends {
-			r.click("b", "b", 1)
+			r.click("a", "b", 1)
 			memory.Pass(10 * time.Millisecond)
 		}
 		if reads := r.clicks.reads.Load(); reads > appends/4 { // the log in memory gives only a few records a read
 			t.Errorf("%d appends caused %d reads", appends, reads)
 		}
 		own := r.click("a", "a", 1)
-		memory.Pass(idleRest)
+		memory.Pass(time.Second)
 		r.want("its own", to.got(), own)
 	})
 }
