@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"net/http"
 	"strings"
 	"sync"
@@ -39,10 +40,10 @@ func (r race) undisturbed() bool {
 
 // firstRaces come before the other faults, so that one race surely meets none, and one a kill while its visits are being admitted.
 func (r *run) firstRaces(ctx context.Context) error {
-	if err := r.race(ctx, 0, func(int, <-chan struct{}) error { return nil }); err != nil {
+	if err := r.await(ctx, func() error { return r.quietRace(ctx) }); err != nil {
 		return err
 	}
-	return r.race(ctx, 1, func(sent int, answered <-chan struct{}) error {
+	return r.race(ctx, len(r.races), func(sent int, answered <-chan struct{}) error {
 		if sent != racers/2 {
 			return nil
 		}
@@ -53,9 +54,21 @@ func (r *run) firstRaces(ctx context.Context) error {
 	})
 }
 
+// quietRace fails unless every visitor gets a verdict. On a starved machine, some pass their deadline with no fault at all.
+func (r *run) quietRace(ctx context.Context) error {
+	if err := r.race(ctx, len(r.races), func(int, <-chan struct{}) error { return nil }); err != nil {
+		return err
+	}
+	if last := r.races[len(r.races)-1]; !last.undisturbed() {
+		log.Printf("%s met no fault, and gave the statuses %v", last.key, last.statuses)
+		return fmt.Errorf("no race for a visit limit gave every visitor a verdict: the last had the statuses %v", last.statuses)
+	}
+	return nil
+}
+
 // keepRacing runs one race after another until going ends. A link that can't be created just has none.
 func (r *run) keepRacing(ctx, going context.Context) {
-	for i := 2; retry.Sleep(going, 250*time.Millisecond); i++ {
+	for i := len(r.races); retry.Sleep(going, 250*time.Millisecond); i++ {
 		_ = r.race(ctx, i, func(int, <-chan struct{}) error {
 			retry.Sleep(ctx, time.Duration(i%2)*racerPause)
 			return nil
