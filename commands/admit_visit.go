@@ -12,7 +12,7 @@ import (
 func (h *Handler) AdmitVisit(ctx context.Context, link *events.Link) (admitted bool, err error) {
 	outcome, err := h.execute(ctx, access.Anonymous(), link.ID().VisitsStream(), func(s events.State) (events.Data, error) {
 		if link.VisitsLeft(s.Visits) == 0 {
-			return nil, nil
+			return nil, errNeverAgain // a count only grows
 		}
 		return events.VisitAdmitted{}, nil
 	})

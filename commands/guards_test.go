@@ -39,6 +39,20 @@ func TestNodesThatRaceAdmitExactlyTheLimitAndARaisedOneAdmitsTheRest(t *testing.
 	})
 }
 
+func TestVisitorsBeyondTheLimitDoNotEachWaitForTheLog(t *testing.T) {
+	inBubble(t, func(t *testing.T, r *rig) {
+		r.foundAtLevel2()
+		n, link := r.startNode(), &events.Link{Key: "once", LinkSettings: events.LinkSettings{MaxVisits: 1}}
+		if admitted, err := n.AdmitVisit(t.Context(), link); !admitted || err != nil {
+			t.Fatalf("the first got %v, %v", admitted, err)
+		}
+		n.Cut(memory.Bounds)
+		if admitted, err := n.AdmitVisit(t.Context(), link); admitted || err != nil {
+			t.Errorf("the second got %v, %v", admitted, err)
+		}
+	})
+}
+
 func TestWithNoVerdictNoVisitIsAdmitted(t *testing.T) {
 	inBubble(t, func(t *testing.T, r *rig) {
 		r.foundAtLevel2()

@@ -94,6 +94,9 @@ func NewHandler(config Config) *Handler {
 // refusal, or neither if there is nothing to do. It may be asked many times.
 type decision func(events.State) (events.Data, error)
 
+// errNeverAgain is a decision that there is nothing to do, which no later record could change. So it needs no look at the log's end.
+var errNeverAgain = errors.New("nothing is left to do")
+
 // A result is a stream's state after a command, and whether the command's event brought it about.
 type result struct {
 	events.State
@@ -162,6 +165,9 @@ func (h *Handler) settle(ctx context.Context, caller access.Caller, stream event
 			return result{}, err
 		}
 		data, refusal := decide(pin.State())
+		if errors.Is(refusal, errNeverAgain) {
+			return result{State: pin.State()}, nil
+		}
 		if data == nil && !current {
 			// No record will test this answer against the log's order, so it needs the log's end.
 			if err := pin.CatchUp(ctx); err != nil {
