@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"net/http"
 	"strings"
 	"sync"
@@ -40,10 +39,13 @@ func (r race) undisturbed() bool {
 
 // firstRaces come before the other faults, so that one race surely meets none, and one a kill while its visits are being admitted.
 func (r *run) firstRaces(ctx context.Context) error {
-	if err := r.await(ctx, func() error { return r.quietRace(ctx) }); err != nil {
+	if err := r.race(ctx, 0, func(int, <-chan struct{}) error { return nil }); err != nil {
 		return err
 	}
-	return r.race(ctx, len(r.races), func(sent int, answered <-chan struct{}) error {
+	if quiet := r.races[0]; !quiet.undisturbed() {
+		return fmt.Errorf("%s met no fault, yet not every visitor got a verdict: the statuses are %v", quiet.key, quiet.statuses)
+	}
+	return r.race(ctx, 1, func(sent int, answered <-chan struct{}) error {
 		if sent != racers/2 {
 			return nil
 		}
@@ -52,18 +54,6 @@ func (r *run) firstRaces(ctx context.Context) error {
 		r.injected("kill -9 in a race for visits")
 		return r.await(ctx, func() error { return r.readers[0].start(ctx, 0) })
 	})
-}
-
-// quietRace fails unless every visitor gets a verdict. On a starved machine, some pass their deadline with no fault at all.
-func (r *run) quietRace(ctx context.Context) error {
-	if err := r.race(ctx, len(r.races), func(int, <-chan struct{}) error { return nil }); err != nil {
-		return err
-	}
-	if last := r.races[len(r.races)-1]; !last.undisturbed() {
-		log.Printf("%s met no fault, and gave the statuses %v", last.key, last.statuses)
-		return fmt.Errorf("no race for a visit limit gave every visitor a verdict: the last had the statuses %v", last.statuses)
-	}
-	return nil
 }
 
 // keepRacing runs one race after another until going ends. A link that can't be created just has none.
@@ -129,7 +119,5 @@ func (r *report) checkRaces(races []race, l *ledger) {
 			r.violated(limited, "%s gave the statuses %v, and the log admits %d visits", race.key, race.statuses, admitted)
 		}
 	}
-	if r.note("races for a visit limit", "%d, of which %d met no fault", len(races), undisturbed); undisturbed == 0 {
-		r.violated(enoughTraffic, "no race for a visit limit ran without a fault")
-	}
+	r.note("races for a visit limit", "%d, of which %d met no fault", len(races), undisturbed)
 }
