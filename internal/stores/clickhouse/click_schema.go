@@ -121,13 +121,14 @@ func createClickTables(ctx context.Context, g generation, schema projections.Sch
 	if err != nil {
 		return err
 	}
-	raw := rawTable(projections.BreakdownsOf(schema), identity)
-	for _, statement := range append([]string{createRanges, raw}, sumTables(schema, identity)...) {
-		settings := cheapMerges
-		if statement == raw {
-			settings += ", " + mergedDays
-		}
-		if err := createTuned(ctx, g, schema, statement, settings); err != nil {
+	if err := createTuned(ctx, g, schema, createRanges, cheapMerges); err != nil {
+		return err
+	}
+	if err := createTuned(ctx, g, schema, rawTable(projections.BreakdownsOf(schema), identity), cheapMerges+", "+mergedDays); err != nil {
+		return err
+	}
+	for _, statement := range sumTables(schema, identity) {
+		if err := createTuned(ctx, g, schema, statement, cheapMerges); err != nil {
 			return err
 		}
 	}

@@ -77,6 +77,16 @@ func TestAFinishedDayIsMergedIntoOnePart(t *testing.T) {
 	}
 }
 
+func TestTheFirstSchemaKeepsTheServersWayOfMerging(t *testing.T) {
+	store := testDB(t, testConfig(t)).Clicks().(clickStore)
+	requireOK(t, store.Create(t.Context(), 1))
+	var definition string
+	requireOK(t, store.generation(1).eachRow(t.Context(), into(&definition), `SHOW CREATE TABLE {g}_raw`))
+	if strings.Contains(definition, "min_age_to_force_merge") || strings.Contains(definition, "min_parts_to_merge_at_once") {
+		t.Errorf("the raw table is %s", definition)
+	}
+}
+
 func rawRows(t testing.TB, g generation) int {
 	var rows uint64
 	requireOK(t, g.eachRow(t.Context(), into(&rows), `SELECT count() FROM {g}_raw`))
