@@ -94,10 +94,7 @@ var stagePeer = netip.MustParseAddrPort("192.0.2.1:1")
 func frontedStage(t testing.TB) *stage {
 	s := new(stage)
 	f, _ := serveFronted(t.Context(), t, s.server(), Limits{Max: 100}, s.shortcut)
-	s.serve = func(socket int) {
-		f.gate.awaitPlace()
-		f.hold(connection{fd: socket, peer: stagePeer, heardAt: time.Now()})
-	}
+	s.serve = f.serveSocket
 	return s
 }
 

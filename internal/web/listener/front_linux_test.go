@@ -50,6 +50,12 @@ func (f *front) dial(t *testing.T) (*net.TCPConn, *bufio.Reader) {
 	return conn.(*net.TCPConn), bufio.NewReader(conn)
 }
 
+// serveSocket hands the front one end of a socket pair, as if it had accepted it.
+func (f *front) serveSocket(socket int) {
+	f.gate.awaitPlace()
+	f.hold(connection{fd: socket, peer: stagePeer, heardAt: time.Now()})
+}
+
 func wantEnd(t *testing.T, answers *bufio.Reader) {
 	t.Helper()
 	if got, err := answers.ReadByte(); !errors.Is(err, io.EOF) {
@@ -138,8 +144,7 @@ func TestTheFrontAnswersOnEveryCoreAtOnce(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		f.gate.awaitPlace()
-		f.hold(connection{fd: pair[1], peer: stagePeer, heardAt: time.Now()})
+		f.serveSocket(pair[1])
 		select {
 		case <-arrived:
 		case <-time.After(time.Minute):
