@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"time"
 
 	"linklog/events"
 	"linklog/internal/core/access"
@@ -10,9 +11,19 @@ import (
 // AdmitVisit uses up one of a link's visits, or reports that none is left. The log's order decides, so the limit is
 // exact across nodes. After an error nobody may be let through, though a visit may have been used.
 func (h *Handler) AdmitVisit(ctx context.Context, link *events.Link) (admitted bool, err error) {
-	outcome, err := h.execute(ctx, access.Anonymous(), link.ID().VisitsStream(), func(s events.State) (events.Data, error) {
+	visitor, stream := access.Anonymous(), link.ID().VisitsStream()
+	leave, err := h.visitors.enter(ctx, stream, visitor.Actor, h.config.Timeout)
+	if err != nil {
+		return false, err
+	}
+	defer leave()
+	// A count only grows, so the cache may turn the rest of a crowd away. If each asked the stores in turn, the last would time out.
+	if left, err := access.VisitsLeft(h.config.States, link, time.Now()); err != nil || left == 0 {
+		return false, err
+	}
+	outcome, err := h.execute(ctx, visitor, stream, func(s events.State) (events.Data, error) {
 		if link.VisitsLeft(s.Visits) == 0 {
-			return nil, errNeverAgain // a count only grows
+			return nil, nil
 		}
 		return events.VisitAdmitted{}, nil
 	})

@@ -15,40 +15,43 @@ import (
 	"linklog/internal/testing/memory"
 )
 
+// admitCrowd sends 64 visitors to the nodes at once, each of whom must get a verdict, and counts those who get through.
+func admitCrowd(t *testing.T, link *events.Link, nodes ...*node) int64 {
+	var admitted atomic.Int64
+	var visitors sync.WaitGroup
+	for i := range 64 {
+		visitors.Go(func() {
+			if ok, err := nodes[i%len(nodes)].AdmitVisit(t.Context(), link); err != nil {
+				t.Error(err)
+			} else if ok {
+				admitted.Add(1)
+			}
+		})
+	}
+	visitors.Wait()
+	return admitted.Load()
+}
+
 func TestNodesThatRaceAdmitExactlyTheLimitAndARaisedOneAdmitsTheRest(t *testing.T) {
 	inBubble(t, func(t *testing.T, r *rig) {
 		r.foundAtLevel2()
 		nodes := []*node{r.startNode(), r.startNode()}
 		for limit, want := range []int64{0, 5, 5} {
 			link := &events.Link{Key: "once", LinkSettings: events.LinkSettings{MaxVisits: 5 * limit}}
-			var admitted atomic.Int64
-			var visitors sync.WaitGroup
-			for i := range 64 {
-				visitors.Go(func() {
-					if ok, err := nodes[i%2].AdmitVisit(t.Context(), link); err != nil {
-						t.Error(err)
-					} else if ok {
-						admitted.Add(1)
-					}
-				})
-			}
-			if visitors.Wait(); admitted.Load() != want {
-				t.Errorf("a limit of %d admitted %d more, want %d", link.MaxVisits, admitted.Load(), want)
+			if admitted := admitCrowd(t, link, nodes...); admitted != want {
+				t.Errorf("a limit of %d admitted %d more, want %d", link.MaxVisits, admitted, want)
 			}
 		}
 	})
 }
 
-func TestVisitorsBeyondTheLimitDoNotEachWaitForTheLog(t *testing.T) {
+func TestACrowdBeyondTheLimitDoesNotWaitForSlowStores(t *testing.T) {
 	inBubble(t, func(t *testing.T, r *rig) {
 		r.foundAtLevel2()
-		n, link := r.startNode(), &events.Link{Key: "once", LinkSettings: events.LinkSettings{MaxVisits: 1}}
-		if admitted, err := n.AdmitVisit(t.Context(), link); !admitted || err != nil {
-			t.Fatalf("the first got %v, %v", admitted, err)
-		}
-		n.Cut(memory.Bounds)
-		if admitted, err := n.AdmitVisit(t.Context(), link); admitted || err != nil {
-			t.Errorf("the second got %v, %v", admitted, err)
+		n, link := r.startNode(), &events.Link{Key: "once", LinkSettings: events.LinkSettings{MaxVisits: 5}}
+		n.Route(memory.Slow(400*time.Millisecond), memory.Bounds, memory.ReadRows, memory.Append)
+		if admitted := admitCrowd(t, link, n); admitted != 5 {
+			t.Errorf("%d were admitted", admitted)
 		}
 	})
 }

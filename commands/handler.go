@@ -80,6 +80,8 @@ type Handler struct {
 	hasher *password.Hasher
 	// guesses has a turn for each link whose password is being checked.
 	guesses keyed.Semaphore
+	// visitors has a turn for each link whose visit is being admitted.
+	visitors streamQueues
 }
 
 // NewHandler returns a handler.
@@ -93,9 +95,6 @@ func NewHandler(config Config) *Handler {
 // A decision says what a command makes of a stream's state: an event, a
 // refusal, or neither if there is nothing to do. It may be asked many times.
 type decision func(events.State) (events.Data, error)
-
-// errNeverAgain is a decision that there is nothing to do, which no later record could change. So it needs no look at the log's end.
-var errNeverAgain = errors.New("nothing is left to do")
 
 // A result is a stream's state after a command, and whether the command's event brought it about.
 type result struct {
@@ -165,9 +164,6 @@ func (h *Handler) settle(ctx context.Context, caller access.Caller, stream event
 			return result{}, err
 		}
 		data, refusal := decide(pin.State())
-		if errors.Is(refusal, errNeverAgain) {
-			return result{State: pin.State()}, nil
-		}
 		if data == nil && !current {
 			// No record will test this answer against the log's order, so it needs the log's end.
 			if err := pin.CatchUp(ctx); err != nil {
