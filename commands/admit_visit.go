@@ -14,12 +14,13 @@ func (h *Handler) AdmitVisit(ctx context.Context, link *events.Link) (admitted b
 	visitor, stream := access.Anonymous(), link.ID().VisitsStream()
 	leave, err := h.visitors.enter(ctx, stream, visitor.Actor, h.config.Timeout)
 	if err != nil {
-		return false, err
+		return false, h.end(ctx, "", err)
 	}
 	defer leave()
-	// A count only grows, so the cache may turn the rest of a crowd away. If each asked the stores in turn, the last would time out.
+	// The limit may have been reached during the wait. A count only grows, so the cache can turn
+	// the rest of a crowd away. If each asked the stores in turn, the last would time out.
 	if left, err := access.VisitsLeft(h.config.States, link, time.Now()); err != nil || left == 0 {
-		return false, err
+		return false, h.end(ctx, "", err)
 	}
 	outcome, err := h.execute(ctx, visitor, stream, func(s events.State) (events.Data, error) {
 		if link.VisitsLeft(s.Visits) == 0 {

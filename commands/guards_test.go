@@ -1,6 +1,7 @@
 package commands_test
 
 import (
+	"context"
 	"bytes"
 	"fmt"
 	"net/netip"
@@ -52,6 +53,36 @@ func TestACrowdBeyondTheLimitDoesNotWaitForSlowStores(t *testing.T) {
 		n.Route(memory.Slow(400*time.Millisecond), memory.Bounds, memory.ReadRows, memory.Append)
 		if admitted := admitCrowd(t, link, n); admitted != 5 {
 			t.Errorf("%d were admitted", admitted)
+		}
+		n.Cut(memory.Bounds, memory.ReadRows, memory.Append)
+		if admitted := admitCrowd(t, link, n); admitted != 0 {
+			t.Errorf("%d more were admitted while the stores were down", admitted)
+		}
+	})
+}
+
+func TestAVisitorWhoWaitsInVainIsCountedAsAFailedCommand(t *testing.T) {
+	inBubble(t, func(t *testing.T, r *rig) {
+		r.foundAtLevel2()
+		var failed, counted atomic.Int64
+		n := r.startNode(func(c *commands.Config) {
+			c.Ended = func(_ context.Context, _ events.Type, err error) {
+				if err != nil {
+					counted.Add(1)
+				}
+			}
+		})
+		n.Route(memory.Slow(time.Second), memory.Append)
+		var visitors sync.WaitGroup
+		for range 20 {
+			visitors.Go(func() {
+				if _, err := n.AdmitVisit(t.Context(), &events.Link{Key: "once", LinkSettings: events.LinkSettings{MaxVisits: 20}}); err != nil {
+					failed.Add(1)
+				}
+			})
+		}
+		if visitors.Wait(); failed.Load() == 0 || counted.Load() != failed.Load() {
+			t.Errorf("%d failed, and %d were counted", failed.Load(), counted.Load())
 		}
 	})
 }

@@ -80,7 +80,7 @@ type Handler struct {
 	hasher *password.Hasher
 	// guesses has a turn for each link whose password is being checked.
 	guesses keyed.Semaphore
-	// visitors has a turn for each link whose visit is being admitted.
+	// visitors wait here, ahead of the queues, so that [Handler.AdmitVisit] can look at the cache when their turn comes.
 	visitors streamQueues
 }
 
