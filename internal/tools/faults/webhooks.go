@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync"
+	"time"
 
 	"linklog/internal/web/httpapi"
 )
@@ -21,6 +22,8 @@ type receiver struct {
 
 	mu                sync.Mutex
 	requests, repeats int
+	// lastRequest tells a backlog from a loss.
+	lastRequest time.Time
 	// versions has the last of each link's events, and clicks the ids of its clicks, by key.
 	versions map[string]int64
 	clicks   map[string]map[string]bool
@@ -38,6 +41,7 @@ func (to *receiver) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	err := json.NewDecoder(r.Body).Decode(&message)
 	to.mu.Lock()
 	defer to.mu.Unlock()
+	to.lastRequest = time.Now()
 	if to.requests++; err != nil || to.requests%refuseEvery == 0 {
 		w.WriteHeader(http.StatusServiceUnavailable)
 		return
@@ -86,13 +90,14 @@ func (r *run) addWebhook(ctx context.Context) error {
 
 func (r *run) checkDelivered(ctx context.Context, l *ledger) {
 	to := r.receiver
+	began := time.Now()
 	err := r.await(ctx, func() error { return to.lacks(l) })
 	to.mu.Lock()
 	defer to.mu.Unlock()
 	if err := errors.Join(err, to.disorder); err != nil {
-		r.violated(delivered, "%v", err)
+		r.violated(delivered, "%v; the last delivery came %.0f s ago", err, time.Since(to.lastRequest).Seconds())
 	}
-	r.note("webhook deliveries", "%d, with %d repeated events", to.requests, to.repeats)
+	r.note("webhook deliveries", "%d, with %d repeated events, awaited for %.0f s", to.requests, to.repeats, time.Since(began).Seconds())
 }
 
 // lacks leaves out the links with a visit limit, which bots visit too.
