@@ -49,7 +49,7 @@ static_resources:
                         - name: commands
                           match:
                             safe_regex: {regex: "/(v[1-9]|app)/.*"}
-                            headers:
+                            headers: &not-a-read
                               - name: ":method"
                                 string_match:
                                   safe_regex: {regex: GET|HEAD}
@@ -71,6 +71,18 @@ static_resources:
                             cluster: read
                             timeout: 0s
                             retry_policy: *if-unsent
+                        # Metrics are each node's own.
+                        - name: metrics
+                          match: {path: /metrics}
+                          direct_response: {status: 404}
+                        # A form that is sent again could use up one more of a link's visits.
+                        - &forms
+                          name: forms
+                          match: {prefix: /, headers: *not-a-read}
+                          route:
+                            cluster: read
+                            timeout: 15s
+                            retry_policy: *if-unsent
                         - &visitors
                           name: visitors
                           match: {prefix: /}
@@ -81,10 +93,10 @@ static_resources:
                               retry_on: connect-failure,reset
                               num_retries: 2
                               retry_host_predicate: *another-node
-                    # On a links_only domain, /app/… is a short link and /v1/ is no API, so every path goes to the read nodes.
+                    # On a links_only domain, /app/… and /metrics are short links and /v1/ is no API, so every path goes to the read nodes.
                     # - name: links-only
                     #   domains: [go.example.com]
-                    #   routes: [*visitors]
+                    #   routes: [*forms, *visitors]
 
     - name: http
       address:

@@ -81,14 +81,21 @@ func TestEnvoyClosesAnIdleConnectionBeforeANodeDoes(t *testing.T) {
 	}
 }
 
-func TestEnvoySendsEachRequestToARoleThatServesIt(t *testing.T) {
+func httpsRoutes(t *testing.T) []*route.Route {
 	var https manager.HttpConnectionManager
 	if err := readEnvoy(t).StaticResources.Listeners[0].FilterChains[0].Filters[0].GetTypedConfig().UnmarshalTo(&https); err != nil {
 		t.Fatal(err)
 	}
+	return https.GetRouteConfig().VirtualHosts[0].Routes
+}
+
+func TestEnvoySendsEachRequestToARoleThatServesIt(t *testing.T) {
+	routes := httpsRoutes(t)
 	for request, want := range map[string]string{
 		"GET /aB3xK9q":          "read",
 		"GET /v1x":              "read",
+		"GET /metrics":          "",
+		"GET /metrics2":         "read",
 		"POST /apple":           "read",
 		"POST /report":          "read",
 		"HEAD /app/":            "read",
@@ -101,18 +108,30 @@ func TestEnvoySendsEachRequestToARoleThatServesIt(t *testing.T) {
 		"POST /v1/suspensions":  "write",
 		"POST /app/shorten":     "write",
 	} {
-		method, path, _ := strings.Cut(request, " ")
-		if got := poolOf(https.GetRouteConfig().VirtualHosts[0].Routes, method, path); got != want {
+		if got := actionFor(routes, request).GetCluster(); got != want {
 			t.Errorf("%s goes to %q, want %q", request, got, want)
 		}
 	}
 }
 
-// poolOf knows as much of Envoy's matching as the file uses: a prefix or a pattern, and a pattern for the method.
-func poolOf(routes []*route.Route, method, path string) string {
+func TestEnvoyNeverResendsWhatANodeMayHaveActedOn(t *testing.T) {
+	routes := httpsRoutes(t)
+	for _, request := range []string{"POST /once", "POST /report", "POST /v1/links", "PATCH /v1/links/a", "POST /app/shorten"} {
+		if got := actionFor(routes, request).GetRetryPolicy().GetRetryOn(); got != "connect-failure,reset-before-request" {
+			t.Errorf("%s is sent again on %q", request, got)
+		}
+	}
+}
+
+// actionFor knows as much of Envoy's matching as the file uses: a path, a prefix or a pattern, and a pattern for the method.
+func actionFor(routes []*route.Route, request string) *route.RouteAction {
+	method, path, _ := strings.Cut(request, " ")
 	whole := func(pattern, text string) bool { return regexp.MustCompile("^(" + pattern + ")$").MatchString(text) }
 	for _, r := range routes {
 		matches := strings.HasPrefix(path, r.Match.GetPrefix())
+		if exact := r.Match.GetPath(); exact != "" {
+			matches = path == exact
+		}
 		if pattern := r.Match.GetSafeRegex(); pattern != nil {
 			matches = whole(pattern.Regex, path)
 		}
@@ -120,8 +139,8 @@ func poolOf(routes []*route.Route, method, path string) string {
 			matches = matches && header.Name == ":method" && whole(header.GetStringMatch().GetSafeRegex().GetRegex(), method) != header.InvertMatch
 		}
 		if matches {
-			return r.GetRoute().GetCluster()
+			return r.GetRoute()
 		}
 	}
-	return ""
+	return nil
 }
