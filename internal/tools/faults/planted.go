@@ -23,8 +23,9 @@ var bugs = []bug{
 		patch{"commands/delete_link.go", "return events.LinkDeleted{}, nil", "return nil, nil"}},
 	{"the tail does not update the cache", fresh,
 		patch{"internal/statecache/cache.go", "c.keep(&entry{state: state, lease: e.lease})", "_ = state"}},
+	// The front hands what it refuses to fasthttp, so the refusal must last until that has looked too.
 	{"a cached link is refused now and then", cachedRedirect,
-		patch{"readapi/lookup.go", "if l.Cache != nil {", "if l.now.UnixMicro()%7 == 0 { return nil, errNotInMemory }\nif l.Cache != nil {"}},
+		patch{"readapi/lookup.go", "if l.Cache != nil {", "if l.now.UnixMilli()%600 < 200 { return nil, errNotInMemory }\nif l.Cache != nil {"}},
 	{"every batch of clicks is sent twice", clicksLogged,
 		patch{"internal/analytics/clicks/sender.go", "s.outbox.begin(f.batches, ends)", "s.outbox.begin(f.batches, ends); _ = s.log.Append(ctx, f.pending...)"}},
 	{"one click in a hundred is not counted", rollups,
