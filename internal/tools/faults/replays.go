@@ -23,18 +23,23 @@ const (
 // interruptReplays goes on while the other faults are being dealt. A replay that they stop is left as it is, for the next to resume.
 func (r *run) interruptReplays(ctx, dealing context.Context) error {
 	for alive := true; alive; alive = retry.Sleep(dealing, replayPause) {
-		for _, model := range []projections.Model{projections.Links, projections.Clicks} {
-			if r.killAtSwitch(dealing, model) {
-				log.Printf("replay %s: %s", model, replayKind)
-				r.injected(replayKind)
-			}
-		}
-		const lease = 6 * time.Second // of the dead replay's lock
-		if retry.Sleep(dealing, lease) {
-			_ = r.operator(dealing, "replay", "all", "--prune").Run()
-		}
+		r.killReplays(dealing)
 	}
 	return ctx.Err()
+}
+
+// killReplays kills a replay of the links and one of the clicks, and clears up after them.
+func (r *run) killReplays(ctx context.Context) {
+	for _, model := range []projections.Model{projections.Links, projections.Clicks} {
+		if r.killAtSwitch(ctx, model) {
+			log.Printf("replay %s: %s", model, replayKind)
+			r.injected(replayKind)
+		}
+	}
+	const lease = 6 * time.Second // of the dead replay's lock
+	if retry.Sleep(ctx, lease) {
+		_ = r.operator(ctx, "replay", "all", "--prune").Run()
+	}
 }
 
 // killAtSwitch kills a replay once the pointer has moved. It is then still
