@@ -1,8 +1,8 @@
 package commands_test
 
 import (
-	"context"
 	"bytes"
+	"context"
 	"fmt"
 	"net/netip"
 	"sync"
