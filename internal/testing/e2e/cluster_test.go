@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"encoding/json"
+	"errors"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -12,6 +14,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"linklog/events"
+	"linklog/internal/stores/scylla"
 	"linklog/internal/testing/readdress"
 	"linklog/internal/testing/stacktest"
 )
@@ -83,19 +87,32 @@ func (s *server) awaitLog(phrases ...string) {
 	})
 }
 
-// awaitRow waits until a link's row in ScyllaDB holds the text.
+// awaitRow waits until a link's row in ScyllaDB holds the text, and until the checkpoint, which is written last, has passed it.
 func (i *instance) awaitRow(key, text string) {
 	i.t.Helper()
-	session := stacktest.ScyllaSession(i.t)
-	defer session.Close()
-	keyspace := i.flag("namespace") + "_linklog"
+	config := scylla.Config{Endpoint: stacktest.Endpoint(i.t, "LINKLOG_SCYLLA"), Namespace: i.flag("namespace"), MustExist: true}
 	if slices.Contains(i.stores, "--region") {
-		keyspace += "_" + i.flag("region")
+		config.Region = i.flag("region")
 	}
+	ctx, stream := i.t.Context(), events.LinkID{Key: key}.Stream()
+	store, err := scylla.Open(ctx, config)
+	if err != nil {
+		i.t.Fatal(err)
+	}
+	defer store.Close()
 	eventually(i.t, "the row of "+key+" is projected", func() bool {
-		var state string
-		err := session.Query("SELECT state FROM "+keyspace+".states_1 WHERE stream = ?", "link//"+key).Scan(&state)
-		return err == nil && strings.Contains(state, text)
+		state, stateErr := store.View(1).State(ctx, stream)
+		row, rowErr := json.Marshal(state.Link)
+		checkpoints, err := store.View(1).Checkpoints(ctx)
+		if errors.Join(stateErr, rowErr, err) != nil || !strings.Contains(string(row), text) {
+			return false
+		}
+		for _, c := range checkpoints {
+			if c.Partition == stream.Partition(c.Log.Partitions) {
+				return c.Next > state.Offset
+			}
+		}
+		return false
 	})
 }
 
