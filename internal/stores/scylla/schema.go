@@ -122,7 +122,9 @@ func (s schema) serves(ctx context.Context, t table) (bool, error) {
 	defer cancel()
 	err := s.session.ContextQuery(ctx, fmt.Sprintf("SELECT * FROM %q.%s WHERE %s", s.config.keyspace(), t.name, t.nowhere), nil).ExecRelease()
 	if refusal, refused := errors.AsType[gocql.RequestError](err); refused {
-		return refusal.Code() != gocql.ErrCodeInvalid, nil // a missing replica, say, is no reason to change the schema
+		// Cassandra first calls a new table invalid, and then fails on it until its storage is open.
+		// A missing replica, say, is no reason to change the schema.
+		return refusal.Code() != gocql.ErrCodeInvalid && refusal.Code() != gocql.ErrCodeServer, nil
 	}
 	return err == nil, failed(err)
 }
