@@ -81,7 +81,7 @@ type Handler struct {
 	// guesses has a turn for each link whose password is being checked.
 	guesses keyed.Semaphore
 	// visitors wait here, ahead of the queues, so that [Handler.AdmitVisit] can look at the cache when their turn comes.
-	visitors streamQueues
+	visitors keyed.Semaphore
 }
 
 // NewHandler returns a handler.
