@@ -35,7 +35,7 @@ func evict(t *testing.T, redis *stacktest.Redis) {
 func settledLink(stores *instance, redis *stacktest.Redis) httpapi.Link {
 	s := stores.node("all")
 	link := s.create(object{"url": "https://example.com/settled"})
-	stores.awaitRow(link.Key, link.URL)
+	stores.awaitRow(link.Key, link.Version)
 	s.stop()
 	evict(stores.t, redis)
 	return link
@@ -111,7 +111,7 @@ func TestASlowFillThatRacesASuspensionAndAnEvictionRevivesNothing(t *testing.T) 
 	go func() { visited <- slow.visit(link.Key) }()
 	eventually(t, "ScyllaDB has answered with the active link", read.held.Load)
 	writer.post("/v1/links/"+link.Key+"/suspend", object{}).want(http.StatusOK)
-	stores.awaitRow(link.Key, "suspension")
+	stores.awaitRow(link.Key, link.Version+1)
 	evict(t, redis)
 	read.release()
 	<-visited // it began before the suspension, and may have either answer
@@ -132,7 +132,7 @@ func TestARedisRestoredFromAnOldDumpRevivesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	writer.post("/v1/links/"+link.Key+"/suspend", object{}).want(http.StatusOK)
-	stores.awaitRow(link.Key, "suspension")
+	stores.awaitRow(link.Key, link.Version+1)
 	warm.settle()
 	cold.settle()
 	writer.stop()

@@ -111,7 +111,7 @@ func TestAnUndecodableEventStopsItsPartitionAndSaysWhere(t *testing.T) {
 	writer.post("/v1/links", object{"url": "https://example.com/", "custom_alias": aliasIn(stopped, "stopped")}).want(http.StatusServiceUnavailable)
 
 	link := writer.create(object{"url": "https://example.com/", "custom_alias": aliasIn(1-stopped, "spared")})
-	stores.awaitRow(link.Key, link.URL)
+	stores.awaitRow(link.Key, link.Version)
 }
 
 func TestAnUndecodableClickIsLoggedWithItsPositionAndPassedOver(t *testing.T) {

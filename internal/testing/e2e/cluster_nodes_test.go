@@ -191,7 +191,7 @@ func TestAProjectNodeTakesOverFromOneThatIsKilled(t *testing.T) {
 	projected := func(prefix string) {
 		for p := range events.Partition(2) {
 			link := writer.create(object{"url": "https://example.com/", "custom_alias": aliasIn(p, prefix)})
-			stores.awaitRow(link.Key, link.URL)
+			stores.awaitRow(link.Key, link.Version)
 		}
 	}
 	projected("before")

@@ -14,7 +14,7 @@ func TestAReadNodeStartsWhileKafkaIsAwayAndSendsItsClicksLater(t *testing.T) {
 	stores := newInstance(t)
 	home := stores.node("all")
 	link := home.create(object{"url": "https://example.com/"})
-	stores.awaitRow(link.Key, link.URL)
+	stores.awaitRow(link.Key, link.Version)
 
 	cutOff, kafka := stores.proxied("kafka")
 	cutOff = cutOff.with("data", t.TempDir())
@@ -64,7 +64,7 @@ func TestARegionFollowsHomeRedirectsWhileCutOffAndCatchesUp(t *testing.T) {
 	}
 	away := region.node("read,project", "--no-warm-up")
 	away.visit(visited.Key).wantRedirect(visited.URL)
-	region.awaitRow(unvisited.Key, unvisited.URL)
+	region.awaitRow(unvisited.Key, unvisited.Version)
 
 	for _, proxy := range toHome {
 		proxy.Cut()
@@ -82,6 +82,6 @@ func TestARegionFollowsHomeRedirectsWhileCutOffAndCatchesUp(t *testing.T) {
 	away.settle()
 	away.visit(visited.Key + "+").want(http.StatusForbidden)
 	away.visit(missed.Key).wantRedirect(missed.URL)
-	region.awaitRow(missed.Key, missed.URL)
+	region.awaitRow(missed.Key, missed.Version)
 	home.statsOnce("/v1/stats", 4)
 }

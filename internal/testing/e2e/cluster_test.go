@@ -3,8 +3,6 @@
 package e2e
 
 import (
-	"encoding/json"
-	"errors"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -87,8 +85,8 @@ func (s *server) awaitLog(phrases ...string) {
 	})
 }
 
-// awaitRow waits until a link's row in ScyllaDB holds the text, and until the checkpoint, which is written last, has passed it.
-func (i *instance) awaitRow(key, text string) {
+// awaitRow waits until a link's row in ScyllaDB has the version, and until the checkpoint, which is written last, has passed it.
+func (i *instance) awaitRow(key string, version int64) {
 	i.t.Helper()
 	config := scylla.Config{Endpoint: stacktest.Endpoint(i.t, "LINKLOG_SCYLLA"), Namespace: i.flag("namespace"), MustExist: true}
 	if slices.Contains(i.stores, "--region") {
@@ -102,17 +100,11 @@ func (i *instance) awaitRow(key, text string) {
 	defer store.Close()
 	eventually(i.t, "the row of "+key+" is projected", func() bool {
 		state, stateErr := store.View(1).State(ctx, stream)
-		row, rowErr := json.Marshal(state.Link)
 		checkpoints, err := store.View(1).Checkpoints(ctx)
-		if errors.Join(stateErr, rowErr, err) != nil || !strings.Contains(string(row), text) {
+		if stateErr != nil || err != nil || state.Version != version {
 			return false
 		}
-		for _, c := range checkpoints {
-			if c.Partition == stream.Partition(c.Log.Partitions) {
-				return c.Next > state.Offset
-			}
-		}
-		return false
+		return checkpoints[stream.Partition(2)].Next > state.Offset
 	})
 }
 

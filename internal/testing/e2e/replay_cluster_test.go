@@ -40,7 +40,7 @@ func TestARecreatedTopicStopsAReplayAndTheLiveGenerationStays(t *testing.T) {
 	stores := newInstance(t)
 	s := stores.serve()
 	link := s.create(object{"url": "https://example.com/"})
-	stores.awaitRow(link.Key, link.URL)
+	stores.awaitRow(link.Key, link.Version)
 	s.stop()
 
 	stores.wipe(stacktest.DropKafka)
@@ -50,7 +50,7 @@ func TestARecreatedTopicStopsAReplayAndTheLiveGenerationStays(t *testing.T) {
 	stores.produce("links.events", 0, "a stranger's record")
 	stores.run("replay", "links").want(t, 1, "the view was built from log", "restore")
 	stores.run("status").want(t, 1, "the view was built from log")
-	stores.awaitRow(link.Key, link.URL)
+	stores.awaitRow(link.Key, link.Version)
 }
 
 // recreateEventTopic has a node make the topic, as it would for a new instance, and nothing else.

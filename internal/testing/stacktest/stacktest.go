@@ -93,20 +93,13 @@ func DropKafka(ctx context.Context, t testing.TB, namespace string) {
 	must(t, err)
 }
 
-// ScyllaSession returns a plain session, which the caller closes.
-func ScyllaSession(t testing.TB) *gocql.Session {
-	t.Helper()
+// DropScylla is a [Dropper], for the keyspaces of every region.
+func DropScylla(ctx context.Context, t testing.TB, namespace string) {
 	addrs := Endpoint(t, "LINKLOG_SCYLLA").Addrs
 	cluster := gocql.NewCluster(addrs...)
 	cluster.Port, cluster.ProtoVersion, cluster.Timeout = portOf(t, addrs[0]), 4, Timeout
 	session, err := cluster.CreateSession()
 	must(t, err)
-	return session
-}
-
-// DropScylla is a [Dropper], for the keyspaces of every region.
-func DropScylla(ctx context.Context, t testing.TB, namespace string) {
-	session := ScyllaSession(t)
 	defer session.Close()
 	keyspaces := session.Query("SELECT keyspace_name FROM system_schema.keyspaces").WithContext(ctx).Iter()
 	for name := ""; keyspaces.Scan(&name); {
