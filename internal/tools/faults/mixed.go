@@ -34,10 +34,6 @@ func (r *run) mixedFaults(ctx context.Context) error {
 	if err := r.raceSequencers(ctx); err != nil {
 		return err
 	}
-	long := r.faults >= 2*len(r.deck(rand.New(rand.NewPCG(0, 0))))
-	if long {
-		r.killReplays(ctx) // since the other faults may stop every later replay before its switch
-	}
 	group, ctx := errgroup.WithContext(ctx)
 	dealing, dealt := context.WithCancel(ctx)
 	group.Go(func() error {
@@ -54,7 +50,7 @@ func (r *run) mixedFaults(ctx context.Context) error {
 		return r.deal(ctx)
 	})
 	err := group.Wait()
-	if long && r.kinds[replayKind] == 0 {
+	if long := r.faults >= 2*len(r.deck(rand.New(rand.NewPCG(0, 0)))); long && r.kinds[replayKind] == 0 {
 		r.violated(enoughTraffic, "no replay got as far as its switch")
 	}
 	return err

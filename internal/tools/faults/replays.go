@@ -4,6 +4,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"log"
 	"slices"
 	"time"
@@ -20,38 +22,38 @@ const (
 	replayPause = time.Minute
 )
 
-// interruptReplays goes on while the other faults are being dealt. A replay that they stop is left as it is, for the next to resume.
+// interruptReplays kills a replay of the links and one of the clicks in each round, while the other faults are being dealt.
+// A replay that those stop is resumed at once, since a new one would be stopped as surely.
 func (r *run) interruptReplays(ctx, dealing context.Context) error {
 	for alive := true; alive; alive = retry.Sleep(dealing, replayPause) {
-		r.killReplays(dealing)
+		for _, model := range []projections.Model{projections.Links, projections.Clicks} {
+			for err := r.killAtSwitch(dealing, model); dealing.Err() == nil; err = r.killAtSwitch(dealing, model) {
+				if err == nil {
+					log.Printf("replay %s: %s", model, replayKind)
+					r.injected(replayKind)
+					break
+				}
+				log.Printf("replay %s: %v", model, err)
+				retry.Sleep(dealing, time.Second)
+			}
+		}
+		const lease = 6 * time.Second // of the dead replay's lock
+		if retry.Sleep(dealing, lease) {
+			_ = r.operator(dealing, "replay", "all", "--prune").Run()
+		}
 	}
 	return ctx.Err()
 }
 
-// killReplays kills a replay of the links and one of the clicks, and clears up after them.
-func (r *run) killReplays(ctx context.Context) {
-	for _, model := range []projections.Model{projections.Links, projections.Clicks} {
-		if r.killAtSwitch(ctx, model) {
-			log.Printf("replay %s: %s", model, replayKind)
-			r.injected(replayKind)
-		}
-	}
-	const lease = 6 * time.Second // of the dead replay's lock
-	if retry.Sleep(ctx, lease) {
-		_ = r.operator(ctx, "replay", "all", "--prune").Run()
-	}
-}
-
-// killAtSwitch kills a replay once the pointer has moved. It is then still
-// advancing the new generation for the nodes, and has yet to switch the search and to sweep.
-func (r *run) killAtSwitch(ctx context.Context, model projections.Model) (killed bool) {
+// killAtSwitch kills a replay once the pointer has moved, or says why it could not. The replay is then
+// still advancing the new generation for the nodes, and has yet to switch the search and to sweep.
+func (r *run) killAtSwitch(ctx context.Context, model projections.Model) error {
 	former := r.liveGeneration(ctx, model)
+	if former == 0 {
+		return errors.New("no node names the live generation")
+	}
 	ctx, kill := context.WithCancel(ctx)
 	defer kill()
-	replay := r.operator(ctx, "replay", string(model))
-	if former == 0 || replay.Start() != nil {
-		return false
-	}
 	switched := make(chan struct{})
 	go func() {
 		for retry.Sleep(ctx, 250*time.Millisecond) {
@@ -61,13 +63,16 @@ func (r *run) killAtSwitch(ctx context.Context, model projections.Model) (killed
 			}
 		}
 	}()
-	_ = replay.Wait()
+	replay := r.operator(ctx, "replay", string(model))
+	output, _ := replay.CombinedOutput()
 	select {
 	case <-switched:
-		return !replay.ProcessState.Exited()
+		if !replay.ProcessState.Exited() {
+			return nil
+		}
 	default:
-		return false
 	}
+	return fmt.Errorf("ended by itself, with %v: %q", replay.ProcessState, output[max(0, len(output)-300):])
 }
 
 // liveGeneration is 0 if no node can tell.
