@@ -79,7 +79,7 @@ groups:
         for: 5m
         labels: {severity: page}
         annotations:
-          summary: Over 1% of commands find a store out of reach.
+          summary: Over 1% of commands find a store out of reach, or wait too long for their turn on one link.
       - alert: LinklogWritesShed
         expr: rate(linklog_writes_shed_total[5m]) > 0
         for: 10m
