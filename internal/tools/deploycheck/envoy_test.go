@@ -114,7 +114,7 @@ func TestEnvoySendsEachRequestToARoleThatServesIt(t *testing.T) {
 	}
 }
 
-func TestEnvoyNeverResendsWhatANodeMayHaveActedOn(t *testing.T) {
+func TestEnvoyResendsACommandOrAFormOnlyIfNoNodeGotIt(t *testing.T) {
 	routes := httpsRoutes(t)
 	for _, request := range []string{"POST /once", "POST /report", "POST /v1/links", "PATCH /v1/links/a", "POST /app/shorten"} {
 		if got := actionFor(routes, request).GetRetryPolicy().GetRetryOn(); got != "connect-failure,reset-before-request" {
