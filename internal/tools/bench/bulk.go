@@ -14,7 +14,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -134,13 +133,15 @@ func (n node) visitUntil(ctx, work context.Context) (slowest time.Duration, err 
 func (b *bench) command(ctx context.Context, wanted string, args ...string) (bulkCost, error) {
 	cmd := exec.CommandContext(ctx, "taskset", append([]string{"-c", bothCores, b.binary}, args...)...)
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH")} // and no cluster's flags
+	var said bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &said, &said
 	began := time.Now()
-	output, err := cmd.CombinedOutput()
-	if err != nil || !bytes.Contains(output, []byte(wanted)) {
+	peakMiB, err := runForPeak(cmd)
+	if output := said.Bytes(); err != nil || !bytes.Contains(output, []byte(wanted)) {
 		return bulkCost{}, errors.Join(fmt.Errorf("linklog %s did not say %q: %s", args[0], wanted, output[max(len(output)-1000, 0):]), err)
 	}
-	cpu, peakKiB := cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime(), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-	return bulkCost{time.Since(began).Seconds(), cpu.Seconds(), float64(peakKiB) / 1024}, nil
+	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return bulkCost{time.Since(began).Seconds(), cpu.Seconds(), peakMiB}, nil
 }
 
 // writeLinksOnce writes another shortener's export: oldest first, with keys in no order, and URLs of 125 bytes of which 44 are random.

@@ -3,7 +3,9 @@
 package main
 
 import (
+	"bytes"
 	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -26,4 +28,13 @@ func TestTheMemoryOfAServerThatHasEndedMeetsNoTarget(t *testing.T) {
 	if r.atMost("peak", ended.memory("VmHWM"), 1024); r.missed() == nil {
 		t.Errorf("the report has %v", r.rows)
 	}
+}
+
+func TestACommandsPeakMemoryLeavesOutItsParents(t *testing.T) {
+	const parentMiB = 64
+	held := bytes.Repeat([]byte{1}, parentMiB<<20)
+	if peak, err := runForPeak(exec.Command("sleep", "2")); err != nil || !(peak > 0 && peak < parentMiB/2) {
+		t.Errorf("got %.1f MiB, %v", peak, err)
+	}
+	runtime.KeepAlive(held)
 }

@@ -85,6 +85,27 @@ func (p *process) memory(name string) float64 {
 	return kib / 1024
 }
 
+// runForPeak runs a command, and returns its peak memory in MiB as of its last 50 ms.
+// The exit status has one too, but that is never less than the parent's.
+func runForPeak(cmd *exec.Cmd) (float64, error) {
+	if err := cmd.Start(); err != nil {
+		return 0, err
+	}
+	ended := make(chan error)
+	go func() { ended <- cmd.Wait() }()
+	p, peak := process{cmd: cmd}, math.NaN()
+	for {
+		select {
+		case err := <-ended:
+			return peak, err
+		case <-time.After(50 * time.Millisecond):
+			if latest := p.memory("VmHWM"); !math.IsNaN(latest) {
+				peak = latest
+			}
+		}
+	}
+}
+
 // await tries until check passes or the process ends, for at most five minutes.
 func (p *process) await(ctx context.Context, interval time.Duration, check func() error) error {
 	return p.awaitUpTo(ctx, usualWait, interval, check)
