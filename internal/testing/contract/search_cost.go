@@ -42,8 +42,10 @@ func SearchPageCost(b *testing.B, store projections.Store[projections.SearchView
 		ratio := costs[1].Seconds() / costs[0].Seconds()
 		b.ReportMetric(ratio, page.name+"-ratio")
 		b.ReportMetric(costs[1].Seconds()*1000, page.name+"-ms")
+		// A benchmark that fails prints its log, but no metrics.
+		b.Logf("the %s page takes %v among %d links and %v among %d", page.name, costs[0], links/10, costs[1], links)
 		if ratio > page.limit {
-			b.Errorf("the %s page takes %v among %d links and %v among %d", page.name, costs[0], links/10, costs[1], links)
+			b.Errorf("the %s page has a ratio of %.2f", page.name, ratio)
 		}
 	}
 }
