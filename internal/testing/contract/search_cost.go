@@ -45,7 +45,7 @@ func SearchPageCost(b *testing.B, store projections.Store[projections.SearchView
 		// A benchmark that fails prints its log, but no metrics.
 		b.Logf("the %s page takes %v among %d links and %v among %d", page.name, costs[0], links/10, costs[1], links)
 		if ratio > page.limit {
-			b.Errorf("the %s page has a ratio of %.2f", page.name, ratio)
+			b.Errorf("the %s page has a ratio of %.2f, want at most %v", page.name, ratio, page.limit)
 		}
 	}
 }

@@ -86,6 +86,7 @@ func (s *server) awaitLog(phrases ...string) {
 }
 
 // awaitRow waits until a link's row in ScyllaDB has the version, and until the checkpoint, which is written last, has passed it.
+// The instance must have the stories' usual two partitions.
 func (i *instance) awaitRow(key string, version int64) {
 	i.t.Helper()
 	config := scylla.Config{Endpoint: stacktest.Endpoint(i.t, "LINKLOG_SCYLLA"), Namespace: i.flag("namespace"), MustExist: true}

@@ -85,8 +85,8 @@ func (p *process) memory(name string) float64 {
 	return kib / 1024
 }
 
-// runForPeak runs a command, and returns its peak memory in MiB as of its last 50 ms.
-// The exit status has one too, but that is never less than the parent's.
+// runForPeak runs a command, and samples its peak memory in MiB every 50 ms.
+// Rusage.Maxrss would be wrong, since a child inherits its parent's peak.
 func runForPeak(cmd *exec.Cmd) (float64, error) {
 	if err := cmd.Start(); err != nil {
 		return 0, err

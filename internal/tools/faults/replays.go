@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +24,7 @@ const (
 )
 
 // interruptReplays kills a replay of the links and one of the clicks in each round, while the other faults are being dealt.
-// A replay that those stop is resumed at once, since a new one would be stopped as surely.
+// A replay that ends by itself, as after a fault, is run again until a kill falls at its switch.
 func (r *run) interruptReplays(ctx, dealing context.Context) error {
 	for alive := true; alive; alive = retry.Sleep(dealing, replayPause) {
 		for _, model := range []projections.Model{projections.Links, projections.Clicks} {
@@ -64,7 +65,7 @@ func (r *run) killAtSwitch(ctx context.Context, model projections.Model) error {
 		}
 	}()
 	replay := r.operator(ctx, "replay", string(model))
-	output, _ := replay.CombinedOutput()
+	output, err := replay.CombinedOutput()
 	select {
 	case <-switched:
 		if !replay.ProcessState.Exited() {
@@ -72,7 +73,7 @@ func (r *run) killAtSwitch(ctx context.Context, model projections.Model) error {
 		}
 	default:
 	}
-	return fmt.Errorf("ended by itself, with %v: %q", replay.ProcessState, output[max(0, len(output)-300):])
+	return fmt.Errorf("ended by itself (%w): %q", cmp.Or(err, errors.New("no error")), output[max(0, len(output)-300):])
 }
 
 // liveGeneration is 0 if no node can tell.
