@@ -69,7 +69,7 @@ tidy:
 
 # The compiler spends less time on garbage if it may keep more of it.
 run:
-	@test -x $(BINARY) || echo 'Building linklog. The first build takes about three minutes on two cores, and later ones a few seconds.'
+	@test -x $(BINARY) || echo 'Building linklog. The first build takes two to three minutes on two cores, and later ones a few seconds.'
 	@GOGC=300 GOMEMLIMIT=2GiB $(MAKE) --no-print-directory build
 	@$(BINARY) serve $(ARGS)
 
