@@ -24,19 +24,10 @@ const (
 )
 
 // interruptReplays kills a replay of the links and one of the clicks in each round, while the other faults are being dealt.
-// A replay that ends by itself, as after a fault, is run again until a kill falls at its switch.
 func (r *run) interruptReplays(ctx, dealing context.Context) error {
 	for alive := true; alive; alive = retry.Sleep(dealing, replayPause) {
 		for _, model := range []projections.Model{projections.Links, projections.Clicks} {
-			for err := r.killAtSwitch(dealing, model); dealing.Err() == nil; err = r.killAtSwitch(dealing, model) {
-				if err == nil {
-					log.Printf("replay %s: %s", model, replayKind)
-					r.injected(replayKind)
-					break
-				}
-				log.Printf("replay %s: %v", model, err)
-				retry.Sleep(dealing, time.Second)
-			}
+			r.replayUntilKilled(dealing, model)
 		}
 		const lease = 6 * time.Second // of the dead replay's lock
 		if retry.Sleep(dealing, lease) {
@@ -44,6 +35,22 @@ func (r *run) interruptReplays(ctx, dealing context.Context) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// replayUntilKilled runs a replay again each time that it ends by itself, as after a fault.
+func (r *run) replayUntilKilled(ctx context.Context, model projections.Model) {
+	for alive := true; alive; alive = retry.Sleep(ctx, time.Second) {
+		err := r.killAtSwitch(ctx, model)
+		if ctx.Err() != nil {
+			return
+		}
+		if err == nil {
+			log.Printf("replay %s: %s", model, replayKind)
+			r.injected(replayKind)
+			return
+		}
+		log.Printf("replay %s: %v", model, err)
+	}
 }
 
 // killAtSwitch kills a replay once the pointer has moved, or says why it could not. The replay is then
